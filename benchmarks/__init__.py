@@ -1,0 +1,1 @@
+"""Benchmarks against peer libraries. Run each with `python -m benchmarks.NAME`."""

@@ -1,0 +1,1 @@
+"""All the presentation: the command, the server, figures, widgets and reports."""

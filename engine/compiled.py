@@ -1,0 +1,48 @@
+"""The one way to compile a kernel: without the GIL, and cached under the source of its package."""
+
+import hashlib
+import inspect
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@cache
+def _cache_folder(package: Path) -> str:
+    # numba notices edits to a kernel's own file only. Keying on its neighbours too keeps a changed callee
+    # from running stale, as long as kernels call only kernels of their own package.
+    sources = [path.read_bytes() for path in [Path(__file__), *sorted(package.glob("*.py"))]]
+    digest = hashlib.sha256(b"".join(source for source in sources if b"engine.compiled" in source))
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("bayescape")
+    return str(Path(root, f"{package.name}-{digest.hexdigest()[:16]}"))
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    previous = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
+    try:
+        compiler = numba.njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+        return cast(Function, compiler(function))
+    finally:
+        numba.config.CACHE_DIR = previous
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first use."""
+    return _compile(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """Compile a kernel that allocates no array and returns none.
+
+    It then needs no reference counting, which otherwise costs two atomic operations for every array in
+    every argument of every call.
+    """
+    return _compile(function, _nrt=False)

@@ -1,0 +1,37 @@
+"""How long work reports on itself, and how it is stopped."""
+
+import threading
+
+from engine.errors import Cancelled
+
+
+class Progress:
+    """Counts finished tasks by step. One thread works, and any other may read `steps` or `cancel`."""
+
+    def __init__(self) -> None:
+        self._steps: dict[str, tuple[int, int]] = {}
+        self._lock = threading.Lock()
+        self._cancelled = threading.Event()
+
+    @property
+    def steps(self) -> dict[str, tuple[int, int]]:
+        """{step: (tasks done, tasks in all)}, in the order planned."""
+        with self._lock:
+            return dict(self._steps)
+
+    def plan(self, step: str, tasks: int) -> None:
+        with self._lock:
+            self._steps[step] = (0, tasks)
+
+    def advance(self, step: str) -> None:
+        with self._lock:
+            done, tasks = self._steps[step]
+            self._steps[step] = (done + 1, tasks)
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def check(self) -> None:
+        """Raise `Cancelled` if asked to stop. Long loops call this between short kernel calls."""
+        if self._cancelled.is_set():
+            raise Cancelled

@@ -1,0 +1,6 @@
+"""One frozen `Settings`, and the presets that fill it in."""
+
+from engine.settings.automatic import Choice, Shape, automatic_values, resolve
+from engine.settings.study import Settings
+
+__all__ = ["Choice", "Settings", "Shape", "automatic_values", "resolve"]

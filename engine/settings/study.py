@@ -1,0 +1,40 @@
+"""All the settings of one run."""
+
+import json
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field
+
+from engine.errors import InputError
+from engine.settings.data import DataSettings
+from engine.settings.search import SearchSettings
+
+Preset = Literal["recommended", "classic"]
+
+
+class Settings(SearchSettings, DataSettings):
+    """The keywords of `engine.learn` and the flags of `bayescape learn`. `None` leaves a value to the preset."""
+
+    preset: Preset = Field("recommended", description="The rules that choose every value left automatic.")
+    stable_threshold: float | None = Field(None, gt=0, le=1, description="Share of scales that makes an edge stable.")
+    prior: float = Field(1, ge=0, description="Rows' worth of uniform prior in each probability table.")
+    bootstrap: int = Field(0, ge=0, le=10_000, description="Bootstrap replicates for each scale.")
+
+    def to_json(self) -> str:
+        """The values that differ from the defaults, as `from_json` and `--settings` read them."""
+        return self.model_dump_json(exclude_defaults=True, indent=2)
+
+    @classmethod
+    def from_json(cls, content: bytes, name: str) -> Self:
+        try:
+            return cls.of(**json.loads(content))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{name} is not a settings file. {error}") from None
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            return cls.from_json(path.read_bytes(), path.name)
+        except OSError as error:
+            raise InputError(f"Cannot read {path.name}: {error.strerror}.") from None

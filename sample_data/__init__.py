@@ -1,0 +1,1 @@
+"""Small data sets to try Bayescape on."""

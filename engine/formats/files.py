@@ -1,0 +1,115 @@
+"""Opening and saving network files, by extension."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import chardet
+
+from engine.errors import InputError
+from engine.formats import bif, drawings, genie, hugin, xmlbif
+from engine.formats.labels import Spelling, comments, exact_variables, identifier, printable, quotable, spell
+from engine.formats.nodes import Node, assemble
+from engine.inference.network import Network
+
+MAX_BYTES = 64 * 2**20
+
+
+class Format(NamedTuple):
+    read: Callable[[str], list[Node]]
+    write: Callable[[Sequence[Node], Sequence[str]], str]
+    names: Spelling
+    states: Spelling
+
+
+FORMATS = {
+    "bif": Format(bif.read, bif.write, identifier, identifier),
+    **dict.fromkeys(("xmlbif", "bifxml", "xml"), Format(xmlbif.read, xmlbif.write, printable, printable)),
+    "net": Format(hugin.read, hugin.write, identifier, quotable),
+    "xdsl": Format(genie.read, genie.write, identifier, identifier),
+}
+DRAWINGS = {"dot": drawings.dot, "graphml": drawings.graphml}
+READABLE = tuple(FORMATS)
+WRITABLE = {
+    "bif": "BIF",
+    "xmlbif": "XMLBIF",
+    "net": "Hugin NET",
+    "xdsl": "GeNIe XDSL",
+    "dot": "Graphviz DOT",
+    "graphml": "GraphML",
+}
+
+
+def is_network_file(name: str | PathLike[str]) -> bool:
+    return _extension(Path(name)) in FORMATS
+
+
+def read_network(path: str | PathLike[str], data: bytes | None = None) -> Network:
+    """Open a BIF, XMLBIF, NET or XDSL file, gzipped or not. For an upload, give its name and its bytes."""
+    path = Path(path)
+    try:
+        if not is_network_file(path):
+            raise InputError(f"Its name should end in {_either(READABLE)}, with or without .gz.")
+        text = _text(path, data)
+        nodes = FORMATS[_extension(path)].read(text)
+        return assemble(nodes, exact_variables(text, nodes))
+    except InputError as error:
+        raise InputError(f"{path.name} cannot be opened as a network. {error}") from None
+
+
+def network_bytes(network: Network, extension: str) -> bytes:
+    """The contents of a file in one of the `WRITABLE` formats."""
+    if extension in DRAWINGS:
+        return DRAWINGS[extension](network).encode()
+    if extension not in FORMATS:
+        raise InputError(f"A network cannot be saved as .{extension}. Choose {_either(tuple(WRITABLE))}.")
+    form = FORMATS[extension]
+    names = spell(network.names, form.names)
+    nodes = [
+        Node(name, spell(variable.states, form.states), tuple(names[p] for p in parents), table, variable.name)
+        for name, variable, parents, table in zip(
+            names, network.variables, network.parents, network.tables, strict=True
+        )
+    ]
+    return form.write(nodes, comments(nodes, network.variables)).encode()
+
+
+def write_network(network: Network, path: str | PathLike[str]) -> None:
+    path = Path(path)
+    data = network_bytes(network, _extension(path))
+    try:
+        path.write_bytes(gzip.compress(data, mtime=0) if _is_gzipped(path) else data)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _text(path: Path, data: bytes | None) -> str:
+    try:
+        with path.open("rb") if data is None else io.BytesIO(data) as file:
+            data = (gzip.GzipFile(fileobj=file) if _is_gzipped(path) else file).read(MAX_BYTES + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError("It is not a whole gzip file.") from None
+    except OSError as error:
+        raise InputError(f"{error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"It is larger than the limit of {MAX_BYTES // 2**20} MB.")
+    try:
+        return data.decode(chardet.detect(data, max_bytes=MAX_BYTES)["encoding"] or "utf-8")
+    except UnicodeDecodeError:
+        raise InputError("It is not a text file.") from None
+
+
+def _is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def _extension(path: Path) -> str:
+    return (Path(path.stem) if _is_gzipped(path) else path).suffix.lower().removeprefix(".")
+
+
+def _either(extensions: Sequence[str]) -> str:
+    return f".{', .'.join(extensions[:-1])} or .{extensions[-1]}"

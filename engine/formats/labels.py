@@ -1,0 +1,87 @@
+"""Names and labels that other programs accept, and the comments from which the exact ones are read back."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+
+from pydantic import TypeAdapter, ValidationError
+
+from engine.data.variable import Variable
+from engine.formats.nodes import Node
+
+Spelling = Callable[[str], str]
+
+# Words that some reader of BIF or NET takes for its own.
+KEYWORDS = {
+    *("network", "variable", "probability", "property", "type", "discrete", "default", "table"),
+    *("net", "node", "potential", "data", "states", "experience", "class", "continuous", "decision", "utility"),
+    *("function", "instance", "temporal"),
+}
+SIGNS = {"<=": "le", "≤": "le", ">=": "ge", "≥": "ge", "<": "lt", ">": "gt", "–": "to", "+": "plus", "%": "pct"}
+MARK = "bayescape-variable"
+_VARIABLE = TypeAdapter(Variable)
+
+
+def identifier(text: str) -> str:
+    """ASCII letters, digits and underscores, starting with a letter."""
+    text = re.sub("|".join(map(re.escape, SIGNS)), lambda sign: f" {SIGNS[sign[0]]} ", text)
+    text = re.sub(r"(?<!\w)[-−](?=\d)", " minus ", text)
+    word = "_".join(re.findall(r"\w+", _ascii(text)))
+    return word if word[:1].isalpha() and word not in KEYWORDS else f"x{word}"
+
+
+def quotable(text: str) -> str:
+    """ASCII that needs no escapes between double quotes."""
+    text = text.replace("≤", "<=").replace("≥", ">=").replace("–", "-").replace("−", "-")
+    return printable(_ascii(text)).replace('"', "'").replace("\\", "/")
+
+
+def printable(text: str) -> str:
+    """Text that XML holds unchanged: no control characters, and single spaces between words."""
+    return " ".join("".join(char if char.isprintable() else " " for char in text).split()) or "_"
+
+
+def spell(texts: Iterable[str], spelling: Spelling) -> tuple[str, ...]:
+    """Each text in the given spelling, numbered where two would otherwise be alike."""
+    spelled: dict[str, None] = {}
+    for text in texts:
+        word = base = spelling(text)
+        copy = 1
+        while word in spelled:
+            copy += 1
+            word = f"{base}_{copy}"
+        spelled[word] = None
+    return tuple(spelled)
+
+
+def comments(nodes: Sequence[Node], variables: Sequence[Variable]) -> list[str]:
+    """A line of ASCII for each variable that its node does not tell in full: exact labels, role, cut points."""
+    records = [
+        [node.name, node.states, _VARIABLE.dump_python(variable, mode="json", exclude_defaults=True)]
+        for node, variable in zip(nodes, variables, strict=True)
+        if variable != Variable(node.name, node.states)
+    ]
+    return [f"{MARK} {json.dumps(record)}".replace("--", r"-\u002d") for record in records]  # XML forbids "--".
+
+
+def exact_variables(text: str, nodes: Sequence[Node]) -> dict[str, Variable]:
+    """The variables in a file's comments, except any whose node has since been edited."""
+    states = {node.name: list(node.states) for node in nodes}
+    exact = {}
+    for record in re.findall(rf"{MARK} (\[.*\])", text):
+        try:
+            name, written, variable = _RECORD.validate_json(record)
+        except ValidationError:
+            continue  # It is only a comment, and the file is a network without it.
+        if states.get(name) == written and len(written) == len(variable.states):
+            exact[name] = variable
+    return exact
+
+
+_RECORD = TypeAdapter(tuple[str, list[str], Variable])
+
+
+def _ascii(text: str) -> str:
+    letters = (char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+    return "".join(char if char.isascii() else f"u{ord(char):04X}" if char.isalnum() else " " for char in letters)

@@ -1,0 +1,77 @@
+"""Findings as people give them, turned into states and likelihoods."""
+
+import difflib
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from engine import data
+from engine.data.variable import Variable
+from engine.errors import InputError
+
+Findings = Mapping[str, Any]
+Weights = tuple[float, ...]  # A likelihood for each state, the largest being 1.
+
+
+def find_name(names: Sequence[str], typed: object) -> int:
+    """The one name that matches apart from letter case and word separators."""
+    plain = [_plain(name) for name in names]
+    matches = [index for index, name in enumerate(plain) if name == _plain(typed)]
+    if len(matches) == 1:
+        return matches[0]
+    close = matches or [plain.index(name) for name in difflib.get_close_matches(_plain(typed), plain)]
+    if close:
+        hint = f"Did you mean {' or '.join(names[index] for index in close)}?"
+    else:
+        hint = f"The variables are {', '.join(names[:20])}{', …' if len(names) > 20 else '.'}"
+    raise InputError(f"The network has no variable called {typed}. {hint}")
+
+
+def state_of(variable: Variable, value: Any) -> int:
+    return variable.states.index(value) if value in variable.states else data.find_state(variable, value)
+
+
+def read_finding(variable: Variable, finding: Any) -> int | Weights:
+    """The state that a finding fixes or, if it leaves several open, their likelihoods."""
+    if isinstance(finding, str) or not isinstance(finding, Iterable):
+        return state_of(variable, finding)
+    if isinstance(finding, Mapping):
+        weights = _likelihoods(variable, finding)
+    else:
+        chosen = {state_of(variable, value) for value in finding}
+        if not chosen:
+            raise InputError(f"The finding for {variable.name} names no state.")
+        weights = tuple(float(state in chosen) for state in range(len(variable.states)))
+    return weights.index(1.0) if np.count_nonzero(weights) == 1 else weights
+
+
+def is_soft(finding: int | Weights) -> bool:
+    """Whether it is a matter of degree, and so neither has a probability nor picks out rows."""
+    return isinstance(finding, tuple) and any(0 < weight < 1 for weight in finding)
+
+
+def _likelihoods(variable: Variable, given: Mapping[Any, Any]) -> Weights:
+    weights: dict[int, float] = {}
+    for label, value in given.items():
+        try:
+            weight = float(value)
+        except (TypeError, ValueError):
+            weight = math.nan
+        if not 0 <= weight < math.inf:
+            raise InputError(
+                f"The likelihood of {variable.name} = {label} is {value}, but must be a number and not negative."
+            )
+        weights[state_of(variable, label)] = weight
+    if not len(given) == len(weights) == len(variable.states):
+        raise InputError(f"Give one likelihood for each state of {variable.name}: {', '.join(variable.states)}.")
+    largest = max(weights.values())
+    if largest == 0:
+        raise InputError(f"The likelihoods for {variable.name} are all zero, which rules out every state.")
+    return tuple(weights[state] / largest for state in range(len(weights)))
+
+
+def _plain(name: object) -> str:
+    return re.sub(r"[\s_-]+", " ", str(name)).strip().casefold()

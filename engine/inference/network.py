@@ -1,0 +1,255 @@
+"""A discrete Bayesian network."""
+
+import graphlib
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from engine.data.encoded import Encoded
+from engine.data.variable import Variable
+from engine.errors import InputError
+from engine.inference import tables as cpts
+from engine.inference.factors import Evidence, Floats, Integers, flatten, only, span
+from engine.inference.findings import Findings, Weights, find_name, is_soft, read_finding, state_of
+from engine.inference.sampling import Solution, draw
+from engine.inference.solver import Solver
+from engine.structure.graph import markov_blanket
+
+Parents = Sequence[tuple[int, ...]]
+Edges = frozenset[tuple[int, int]]
+STRENGTH_CASES = 10_000
+
+
+class Given(NamedTuple):
+    """Findings and interventions by variable and state number."""
+
+    findings: tuple[tuple[int, int | Weights], ...]
+    interventions: tuple[tuple[int, int], ...]
+
+    @property
+    def soft(self) -> bool:
+        return any(is_soft(finding) for _, finding in self.findings)
+
+    @property
+    def variables(self) -> set[int]:
+        return {variable for variable, _ in (*self.findings, *self.interventions)}
+
+
+@dataclass(frozen=True)
+class Beliefs:
+    posteriors: dict[str, dict[str, float]]
+    evidence_probability: float | None  # None with soft findings, whose likelihoods have no scale.
+    errors: dict[str, float]  # Half the width of a 95% interval, where the network had to be sampled.
+
+    @property
+    def error(self) -> float:
+        return max(self.errors.values(), default=0.0)
+
+
+class Network:
+    """Variables, their parents, and a table for each with one axis for each parent and then the variable's own.
+
+    A network never changes, so threads can share it.
+    """
+
+    data: Encoded | None = None
+    prior: float = 0.0
+    reversible: Edges = frozenset()
+
+    def __init__(self, variables: Sequence[Variable], parents: Parents, tables: Sequence[Any]) -> None:
+        self._set_graph(variables, parents)
+        self._check_graph()
+        self.tables = tuple(cpts.check_table(self.family(child), table) for child, table in enumerate(tables))
+
+    @classmethod
+    def fit(cls, encoded: Encoded, parents: Parents, prior: float = 1.0, reversible: Edges = frozenset()) -> Self:
+        """The network of a graph and its rows. Nothing is counted until it is needed."""
+        network = cls._learned(encoded.variables, parents, prior, reversible)
+        network.data = encoded
+        return network
+
+    @classmethod
+    def from_counts(
+        cls,
+        variables: Sequence[Variable],
+        parents: Parents,
+        counts: Sequence[Integers],
+        prior: float = 1.0,
+        reversible: Edges = frozenset(),
+    ) -> Self:
+        network = cls._learned(variables, parents, prior, reversible)
+        network.counts = tuple(counts)
+        return network
+
+    def without_rows(self) -> "Network":
+        """The same network with its counts but not the rows behind them."""
+        if self.counts is None:
+            return self
+        return self.from_counts(self.variables, self.parents, self.counts, self.prior, self.reversible)
+
+    def __repr__(self) -> str:
+        return f"<Network of {len(self.names)} variables and {len(self.edges)} edges>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_remembered"}
+
+    @cached_property
+    def counts(self) -> tuple[Integers, ...] | None:
+        """Rows in each cell of each table; None for a network that was not learned."""
+        if self.data is None:
+            return None
+        return tuple(self.data.counts(child, parents) for child, parents in enumerate(self.parents))
+
+    @cached_property
+    def tables(self) -> tuple[Floats, ...]:
+        return tuple(cpts.smooth(counts, self.prior) for counts in self.counts or ())
+
+    @cached_property
+    def solver(self) -> Solver:
+        return Solver(flatten(self.parents, self.tables))
+
+    @property
+    def rows(self) -> int | None:
+        return None if self.counts is None else int(self.counts[0].sum())
+
+    @property
+    def states(self) -> dict[str, tuple[str, ...]]:
+        return {variable.name: variable.states for variable in self.variables}
+
+    @property
+    def edges(self) -> list[tuple[str, str]]:
+        return [(self.names[p], name) for name, parents in zip(self.names, self.parents, strict=True) for p in parents]
+
+    @property
+    def reversible_edges(self) -> set[tuple[str, str]]:
+        return {(self.names[parent], self.names[child]) for parent, child in self.reversible}
+
+    @cached_property
+    def edge_strengths(self) -> dict[tuple[str, str], float]:
+        """From 0 to 1: the share of the child's uncertainty that a parent removes once the others are known."""
+        counts = self.counts or self.fit(self.sample(STRENGTH_CASES), self.parents).counts or ()
+        strengths = [s for family in zip(self.tables, counts, strict=True) for s in cpts.parent_strengths(*family)]
+        return dict(zip(self.edges, strengths, strict=True))
+
+    def index(self, name: str) -> int:
+        return self._indexes[name] if name in self._indexes else find_name(self.names, name)
+
+    def variable(self, name: str) -> Variable:
+        return self.variables[self.index(name)]
+
+    def family(self, child: int) -> list[Variable]:
+        """The variables on the axes of a table."""
+        return [self.variables[member] for member in (*self.parents[child], child)]
+
+    def blanket(self, name: str) -> list[str]:
+        return [self.names[member] for member in sorted(markov_blanket(self.parents, self.index(name)))]
+
+    def cpt(self, name: str) -> pd.DataFrame:
+        """A variable's table with one row for each cell, and the counts behind it if there are any."""
+        child = self.index(name)
+        return cpts.listing(self.family(child), self.tables[child], self.counts[child] if self.counts else None)
+
+    def cpt_grid(self, name: str) -> pd.DataFrame:
+        """A variable's table with one row for each combination of its parents' states."""
+        child = self.index(name)
+        return cpts.grid(self.family(child), self.tables[child])
+
+    def sample(self, rows: int, seed: int = 0) -> Encoded:
+        solver = self.solver
+        codes, _ = draw(solver.factors, solver.no_evidence, solver.everything, rows, np.random.default_rng(seed))
+        return Encoded(self.variables, codes)
+
+    def posteriors(
+        self, findings: Findings | None = None, interventions: Findings | None = None
+    ) -> dict[str, dict[str, float]]:
+        """{variable: {state: probability}}. Raises `ImpossibleEvidence`.
+
+        A finding is a state or a raw value, a list of these, or {state: likelihood}.
+        """
+        return self._labelled(self.solve(self.given(findings, interventions)).posteriors)
+
+    def beliefs(self, findings: Findings | None = None, interventions: Findings | None = None) -> Beliefs:
+        """The posteriors, with the probability of the findings and any sampling error."""
+        given = self.given(findings, interventions)
+        posteriors, log_evidence, errors = self.solve(given)
+        by_state = {} if errors is None else self._labelled(errors)
+        return Beliefs(
+            self._labelled(posteriors),
+            None if given.soft else min(1.0, math.exp(log_evidence)),
+            {name: max(states.values()) for name, states in by_state.items()},
+        )
+
+    def given(self, findings: Findings | None = None, interventions: Findings | None = None) -> Given:
+        observed = [(self.index(name), finding) for name, finding in (findings or {}).items()]
+        forced = [(self.index(name), state) for name, state in (interventions or {}).items()]
+        given = Given(
+            tuple((variable, read_finding(self.variables[variable], finding)) for variable, finding in observed),
+            tuple((variable, state_of(self.variables[variable], state)) for variable, state in forced),
+        )
+        if len(given.variables) < len(observed) + len(forced):
+            twice = Counter(variable for variable, _ in observed + forced).most_common(1)[0][0]
+            raise InputError(f"{self.names[twice]} is given twice. It can have one finding or one intervention.")
+        return given
+
+    def solve(self, given: Given, target: int | None = None) -> Solution:
+        """The posteriors by state, of every variable or at least of the target. The arrays are shared: read only."""
+        return self._remembered(given, target)
+
+    @cached_property
+    def _remembered(self) -> Callable[[Given, int | None], Solution]:
+        # One click asks for the same posteriors several times over: for the bars, the answer and the ranking.
+        return lru_cache(maxsize=32)(partial(_solve, self.solver))
+
+    def _labelled(self, by_state: Floats) -> dict[str, dict[str, float]]:
+        values = iter(by_state.tolist())
+        return {variable.name: dict(zip(variable.states, values)) for variable in self.variables}  # noqa: B905
+
+    @classmethod
+    def _learned(cls, variables: Sequence[Variable], parents: Parents, prior: float, reversible: Edges) -> Self:
+        network = cls.__new__(cls)
+        network._set_graph(variables, parents)
+        network.prior, network.reversible = prior, frozenset(reversible)
+        return network
+
+    def _set_graph(self, variables: Sequence[Variable], parents: Parents) -> None:
+        self.variables = tuple(variables)
+        self.names = tuple(variable.name for variable in self.variables)
+        self.parents = tuple(tuple(map(int, family)) for family in parents)
+        self._indexes = {name: index for index, name in enumerate(self.names)}
+
+    def _check_graph(self) -> None:
+        if not self.names:
+            raise InputError("The network has no variables.")
+        if len(self._indexes) < len(self.names):
+            raise InputError(f"Two variables are called {Counter(self.names).most_common(1)[0][0]}.")
+        for name, parents in zip(self.names, self.parents, strict=True):
+            if len(set(parents)) < len(parents):
+                raise InputError(f"{name} has the same parent twice.")
+        try:
+            graphlib.TopologicalSorter(dict(enumerate(self.parents))).prepare()
+        except graphlib.CycleError as error:
+            raise InputError(f"The edges form a cycle: {' → '.join(self.names[v] for v in error.args[1])}.") from None
+
+
+def evidence_of(solver: Solver, given: Given) -> Evidence:
+    evidence = Evidence(*(array.copy() for array in solver.no_evidence))  # type: ignore[arg-type]
+    for variable, finding in given.findings:
+        if isinstance(finding, tuple):
+            evidence.soft[variable] = True
+            evidence.likelihoods[span(solver.factors, variable)] = finding
+        else:
+            evidence.codes[variable] = finding
+    for variable, state in given.interventions:
+        evidence.codes[variable], evidence.forced[variable] = state, True
+    return evidence
+
+
+def _solve(solver: Solver, given: Given, target: int | None) -> Solution:
+    wanted = solver.everything if target is None else only(solver.factors, target)
+    return solver.solve(evidence_of(solver, given), wanted)

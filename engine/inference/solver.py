@@ -1,0 +1,148 @@
+"""Choosing how to answer: one junction tree, several smaller ones, or sampling."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.data.variable import UNOBSERVED
+from engine.errors import ImpossibleEvidence
+from engine.inference.factors import Codes, Evidence, Factors, Flags, Floats, Integers, no_evidence, only, relevant
+from engine.inference.junction import Tree, empty_tree, lay_out
+from engine.inference.ordering import elimination_order
+from engine.inference.propagation import collect, distribute, trace_back, workspace
+from engine.inference.sampling import Solution, anneal, estimate
+
+MAX_CELLS = 2**25  # 256 MB for one junction tree.
+SAMPLED_CELLS = 10_000_000  # Cases times variables in a sampled answer.
+MAX_CASES = 100_000
+ORDERING_COST = 300  # Finding an order takes about as long as this many cells for each variable in it...
+PLANNING_COST = 30_000  # ...and this many to start with.
+MAX_ATTEMPTS = 16
+
+
+class Plan(NamedTuple):
+    tree: Tree
+    cells: float
+
+
+class Solver:
+    """Answers questions about one set of tables. It holds nothing that a question changes, so threads can share it."""
+
+    def __init__(self, factors: Factors, max_cells: int = MAX_CELLS) -> None:
+        self.factors = factors
+        self.max_cells = max_cells
+        self.no_evidence = no_evidence(factors)
+        self.everything = np.ones(len(factors.nodes), np.bool_)
+
+    def solve(self, evidence: Evidence, wanted: Flags) -> Solution:
+        """The posteriors of the wanted variables. Raises `ImpossibleEvidence`."""
+        plans = self._cheapest_plans(evidence, wanted)
+        if plans:
+            posteriors = np.zeros(len(evidence.likelihoods))
+            log_evidence = [propagate(self.factors, evidence, plan, posteriors) for plan in plans]
+            return _with_observed(self.factors, evidence, Solution(posteriors, log_evidence[0]))
+        # The findings alone often fit, and then whether they are possible is known for certain.
+        alone = self.plan(evidence, ~self.everything)
+        exact = propagate(self.factors, evidence, alone, np.empty(0)) if alone.cells <= self.max_cells else None
+        used = relevant(self.factors, evidence, wanted)
+        sampled = _with_observed(self.factors, evidence, estimate(self.factors, evidence, used, _cases(used)))
+        return sampled if exact is None else sampled._replace(log_evidence=exact)
+
+    def explain(self, evidence: Evidence) -> tuple[Codes, float, bool]:
+        """The most probable state of every variable at once, its log probability, and whether it is sure to be best."""
+        plan = self.plan(evidence, self.everything)
+        if plan.cells > self.max_cells:
+            return *anneal(self.factors, evidence, _cases(self.everything)), False
+        work, codes = workspace(plan.cells), evidence.codes.copy()
+        log_joint = _possible(collect(self.factors, evidence, plan.tree, work, True))
+        trace_back(self.factors, plan.tree, work, codes)
+        return codes, log_joint, True
+
+    def plan(self, evidence: Evidence, wanted: Flags) -> Plan:
+        """One tree for the question: in the network's usual order, or in its own if that is worth finding."""
+        usual = self._lay_out(evidence, wanted, self._usual_order)
+        if usual.cells <= self.max_cells and usual.cells < 20 * _planning_cost(usual.tree.used):
+            return usual
+        return self._improve(usual, evidence, wanted, 1 if usual.cells <= self.max_cells else 2)
+
+    @cached_property
+    def _usual_order(self) -> Integers:
+        """The best of several orders for the whole network. The larger its tree, the more are tried."""
+        best = self._fresh_plan(self.no_evidence, self.everything, 0)
+        attempts = min(MAX_ATTEMPTS, best.cells / _planning_cost(self.everything)) if best.cells < 1e10 else 0
+        return self._improve(best, self.no_evidence, self.everything, int(attempts)).tree.order
+
+    def _improve(self, best: Plan, evidence: Evidence, wanted: Flags, attempts: int) -> Plan:
+        for attempt in range(attempts):
+            best = min(best, self._fresh_plan(evidence, wanted, attempt + 1), key=lambda plan: plan.cells)
+        return best
+
+    def _fresh_plan(self, evidence: Evidence, wanted: Flags, attempt: int) -> Plan:
+        used = relevant(self.factors, evidence, wanted)
+        order = elimination_order(self.factors, used, evidence.codes == UNOBSERVED, attempt)
+        return self._lay_out(evidence, wanted, order)
+
+    def _lay_out(self, evidence: Evidence, wanted: Flags, order: Integers) -> Plan:
+        tree = empty_tree(len(wanted), order)
+        return Plan(tree, lay_out(self.factors, evidence, wanted, tree))
+
+    def _cheapest_plans(self, evidence: Evidence, wanted: Flags) -> list[Plan]:
+        """One tree if it is cheap, else several if they cost less in all; none if neither fits."""
+        whole = self.plan(evidence, wanted)
+        if whole.cells > self.max_cells:
+            return self._pieces(evidence, wanted, 4 * self.max_cells)
+        if whole.cells < self._leaves * PLANNING_COST:
+            return [whole]
+        return self._pieces(evidence, wanted, whole.cells) or [whole]
+
+    def _pieces(self, evidence: Evidence, wanted: Flags, budget: float) -> list[Plan]:
+        """A tree for each last descendant and its ancestors, which leaves out the links that other children make."""
+        left = wanted & (evidence.codes == UNOBSERVED)
+        plans = []
+        for variable in self.factors.parents_first[::-1].tolist():
+            if left[variable]:
+                used = relevant(self.factors, evidence, only(self.factors, variable))
+                plans.append(self.plan(evidence, used & left))
+                budget -= plans[-1].cells + PLANNING_COST
+                if budget < 0 or plans[-1].cells > self.max_cells:
+                    return []
+                left &= ~used
+        return plans
+
+    @cached_property
+    def _leaves(self) -> int:
+        return int((np.bincount(self.factors.members["variable"]) == 1).sum())
+
+
+def propagate(factors: Factors, evidence: Evidence, plan: Plan, posteriors: Floats) -> float:
+    """Write the plan's posteriors, and return the log probability of the evidence."""
+    work = workspace(plan.cells)
+    log_evidence = _possible(collect(factors, evidence, plan.tree, work, False))
+    distribute(factors, evidence.codes, plan.tree, work, posteriors)
+    return log_evidence
+
+
+def _with_observed(factors: Factors, evidence: Evidence, solution: Solution) -> Solution:
+    """Make the observed variables certain."""
+    observed = evidence.codes != UNOBSERVED
+    if solution.errors is not None:
+        states = observed.repeat(factors.nodes["states"])
+        solution.posteriors[states] = solution.errors[states] = 0.0
+    solution.posteriors[(factors.nodes["first_state"] + evidence.codes)[observed]] = 1.0
+    return solution
+
+
+def _possible(logarithm: float) -> float:
+    if logarithm == -math.inf:
+        raise ImpossibleEvidence("These findings are impossible together: the network gives them probability zero.")
+    return logarithm
+
+
+def _planning_cost(used: Flags) -> int:
+    return PLANNING_COST + ORDERING_COST * int(np.count_nonzero(used))
+
+
+def _cases(used: Flags) -> int:
+    return int(np.clip(SAMPLED_CELLS // len(used), 10_000, MAX_CASES))

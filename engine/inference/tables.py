@@ -1,0 +1,90 @@
+"""Probability tables: estimating, checking and listing them, and measuring their edges."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from engine.data.variable import MAX_STATES, Variable
+from engine.errors import InputError
+from engine.inference.factors import Floats, Integers
+
+SPARSE_ROWS = 5
+ROUNDING = 0.02  # How far from 1 a row of probabilities may sum: files often give two decimals.
+
+
+def smooth(counts: Integers, prior: float) -> Floats:
+    """Posterior means with `prior` imaginary rows spread over the table. A row with nothing in it is uniform."""
+    weights = counts + prior / counts.size
+    weights[~weights.any(axis=-1)] = 1.0
+    return _normalise(weights)
+
+
+def check_table(family: Sequence[Variable], values: Any) -> Floats:
+    """The table of a family (parents, then child), with rows that sum to exactly one."""
+    name, states = family[-1].name, family[-1].states
+    if not 0 < len(states) <= MAX_STATES:
+        raise InputError(f"{name} has {len(states)} states, but must have from 1 to {MAX_STATES}.")
+    if len(set(states)) < len(states):
+        raise InputError(f"{name} has two states with the same label.")
+    table = np.asarray(values, np.float64)
+    shape = tuple(len(member.states) for member in family)
+    if table.shape != shape:
+        raise InputError(f"The table of {name} has the shape {table.shape}, but its variables call for {shape}.")
+    if not (table >= 0).all():
+        raise InputError(f"The table of {name} holds a value that is negative or not a number.")
+    totals = table.sum(axis=-1)
+    worst = np.unravel_index(np.abs(totals - 1).argmax(), totals.shape)
+    if abs(totals[worst] - 1) > ROUNDING:
+        given = "; ".join(f"{parent.name} = {parent.states[s]}" for parent, s in zip(family, worst, strict=False))
+        raise InputError(f"The probabilities of {name}{given and ' given '}{given} sum to {totals[worst]:g}, not 1.")
+    # Rows that are right already keep their very digits, so that saving and opening changes nothing.
+    return np.ascontiguousarray(table if abs(totals[worst] - 1) < 1e-14 else _normalise(table))
+
+
+def listing(family: Sequence[Variable], table: Floats, counts: Integers | None) -> pd.DataFrame:
+    *parents, child = family
+    conditions = itertools.product(*([f"{parent.name} = {state}" for state in parent.states] for parent in parents))
+    given = ["; ".join(condition) for condition in conditions]
+    columns: dict[str, Any] = {
+        "variable": child.name,
+        "parent_states": [condition for condition in given for _ in child.states],
+        "state": child.states * len(given),
+    }
+    if counts is None:
+        return pd.DataFrame(columns | {"probability": table.ravel()})
+    totals = np.repeat(counts.sum(axis=-1), len(child.states))
+    columns |= {"count": counts.ravel(), "frequency": counts.ravel() / np.where(totals > 0, totals, np.nan)}
+    return pd.DataFrame(columns | {"probability": table.ravel(), "sparse": totals < SPARSE_ROWS})
+
+
+def grid(family: Sequence[Variable], table: Floats) -> pd.DataFrame:
+    *parents, child = family
+    levels, names = [parent.states for parent in parents], [parent.name for parent in parents]
+    index = pd.MultiIndex.from_product(levels, names=names) if parents else None
+    return pd.DataFrame(table.reshape(-1, len(child.states)), index=index, columns=list(child.states))
+
+
+def parent_strengths(table: Floats, counts: Integers) -> list[float]:
+    """For each parent, the share of the child's uncertainty that it removes once the other parents are known."""
+    weights = counts.sum(axis=-1, keepdims=True)
+    joint = table * weights / max(1, weights.sum())
+    with_all = _conditional_entropy(joint)
+    without = [_conditional_entropy(joint.sum(axis=axis)) for axis in range(table.ndim - 1)]
+    return [max(0.0, 1 - with_all / bits) if bits > 1e-12 else 0.0 for bits in without]
+
+
+def entropy_terms(probabilities: Floats) -> Floats:
+    """−p log₂ p, cell by cell."""
+    return -probabilities * np.log2(np.where(probabilities > 0, probabilities, 1.0))
+
+
+def _conditional_entropy(joint: Floats) -> float:
+    return float(entropy_terms(joint).sum() - entropy_terms(joint.sum(axis=-1)).sum())
+
+
+def _normalise(weights: Floats) -> Floats:
+    table: Floats = weights / weights.sum(axis=-1, keepdims=True)
+    return table

@@ -1,1 +1,26 @@
-"""From a source to encoded tables."""
+"""From a source to encoded tables: `read_source`, then `load_study`, then `encode_study`."""
+
+from engine.data.cases import encode_cases, find_state
+from engine.data.encode import EncodedStudy, describe_bins, encode_study
+from engine.data.encoded import Encoded
+from engine.data.sources import Readable, Source, read_source
+from engine.data.study import Study, load_study, read_table
+from engine.data.variable import MAX_STATES, UNOBSERVED, Variable
+
+__all__ = [
+    "MAX_STATES",
+    "UNOBSERVED",
+    "Encoded",
+    "EncodedStudy",
+    "Readable",
+    "Source",
+    "Study",
+    "Variable",
+    "describe_bins",
+    "encode_cases",
+    "encode_study",
+    "find_state",
+    "load_study",
+    "read_source",
+    "read_table",
+]

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Role = Literal["source", "control", "response", "other"]
+from engine.settings.data import MAX_STATES, DatePart, Role
+
+__all__ = ["MAX_STATES", "UNOBSERVED", "Kind", "Role", "Variable"]
+
 Kind = Literal[
     "categorical",
     "ordinal_numeric",
@@ -14,7 +17,6 @@ Kind = Literal[
     "constant_numeric",
 ]
 
-MAX_STATES = 255
 UNOBSERVED = 255  # The code of a cell that says nothing. It appears in cases to score, never in training rows.
 
 
@@ -26,7 +28,18 @@ class Variable:
     states: tuple[str, ...]
     kind: Kind = "categorical"
     role: Role = "other"
-    cuts: tuple[float, ...] = ()
+    cuts: tuple[float, ...] = ()  # A number equal to a cut is in the state below it.
     means: tuple[float | None, ...] = ()  # For numbers: each state's mean in original units; None for blanks.
     missing_state: int | None = None
     other_state: int | None = None
+    aliases: tuple[tuple[str, int], ...] = ()  # (spelling in the data, state) for renamed and merged categories.
+    missing_codes: tuple[str, ...] = ()  # Values, such as -9999, that stood for a blank.
+    date_part: DatePart | None = None
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind != "categorical"
+
+    @property
+    def binned(self) -> bool:
+        return self.kind in ("quantile_numeric", "width_numeric", "custom_numeric")

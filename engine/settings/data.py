@@ -1,13 +1,118 @@
 """Settings that turn a source into encoded tables. Each description is also the help of a command flag."""
 
-from pydantic import Field
+from typing import Literal, Self
+
+from pydantic import Field, PositiveFloat, field_validator, model_validator
 
 from engine.settings.base import Checked
+
+Role = Literal["source", "control", "response", "other"]
+ColumnType = Literal["number", "category"]
+Binning = Literal["quantile", "width"]
+Blanks = Literal["auto", "state", "fill", "drop"]
+DatePart = Literal["year", "month", "weekday"]
+Summary = Literal["mean", "sum", "commonest"]
+DecimalMark = Literal[".", ","]
+
+MAX_STATES = 255
+MAX_BINS = 12
+MAX_SCALES = 100
+
+# Only these settings decide what `read_source` returns, so its result can be kept while the others change.
+READING = ("batch", "sheet", "sheets_as_scales", "encoding", "separator", "skip_rows", "header")
+SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+
+
+class ColumnSettings(Checked):
+    """What the user has fixed for one column. `None` means automatic, or as for the whole study."""
+
+    type: ColumnType | None = Field(None, description="Read the column as numbers or as categories.")
+    date_part: DatePart | None = Field(None, description="Read the column as dates, and keep this part of each.")
+    role: Role | None = Field(None, description="Colours the variable; it never forbids an edge.")
+    bins: int | None = Field(None, ge=2, le=MAX_BINS, description="Bins for this column.")
+    binning: Binning | None = Field(None, description="Bins of equal frequency or of equal width.")
+    cuts: tuple[float, ...] = Field(
+        (), max_length=MAX_STATES - 2, description="The upper end of each bin but the last."
+    )
+    state_names: tuple[str, ...] = Field((), description="Names for the bins, lowest first.")
+    max_categories: int | None = Field(None, ge=2, le=MAX_STATES, description="Most categories for this column.")
+    rename: dict[str, str] = Field({}, description="New names for categories. Those given one name are merged.")
+    order: tuple[str, ...] = Field((), description="The order of the categories, by their new names.")
+    match_case: bool = Field(False, description="Keep apart categories that differ only in letter case.")
+    missing_codes: tuple[str, ...] | None = Field(None, description="Values that stand for a blank.")
+    blanks: Blanks | None = Field(None, description="What becomes of this column's blanks.")
+    summary: Summary | None = Field(None, description="How the points in a cell become one value.")
+
+    @field_validator("cuts")
+    @classmethod
+    def _ascending(cls, cuts: tuple[float, ...]) -> tuple[float, ...]:
+        return tuple(sorted(set(cuts)))
+
+    @model_validator(mode="after")
+    def _names_tell_states_apart(self) -> Self:
+        if len(set(self.state_names)) < len(self.state_names):
+            raise ValueError("Two bins cannot have the same name.")
+        if not all(name.strip() for name in (*self.state_names, *self.rename.values())):
+            raise ValueError("A state's name cannot be empty.")
+        return self
+
+
+_AUTOMATIC = ColumnSettings.of()
 
 
 class DataSettings(Checked):
     """`None` means automatic."""
 
+    batch: str | None = Field(None, description="The batch to read, where a folder holds several.")
+    sheet: str | None = Field(None, description="The sheet of a workbook to read.")
+    sheets_as_scales: bool = Field(False, description="Read each sheet of a workbook as one scale.")
+    encoding: str | None = Field(None, description="The text encoding, such as utf-8 or cp1252.")
+    separator: str | None = Field(None, description="One character, or comma, semicolon, tab, bar or space.")
+    skip_rows: int | None = Field(None, ge=0, le=10_000, description="Rows above the table, such as titles.")
+    header: bool | None = Field(None, description="Whether the table's first row holds the column names.")
+    decimal: DecimalMark | None = Field(None, description="The decimal mark, which settles what 1,234 means.")
+    day_first: bool | None = Field(None, description="Whether 01/02/2024 is the first of February.")
+
+    scales: tuple[str, ...] | None = Field(None, description="The scales to learn at.")
+    split_by: str | None = Field(None, description="Make one scale for each value of this column.")
+    cell_sizes: Literal["auto"] | tuple[PositiveFloat, ...] | None = Field(
+        None, description="Gather points into square cells of these sizes (km for lon/lat), or auto for five sizes."
+    )
+    coordinates: tuple[str, str] | None = Field(None, description="The x and y columns, or longitude and latitude.")
+    degrees: bool | None = Field(None, description="Whether the coordinates are longitude and latitude.")
+    min_points: int = Field(2, ge=1, description="Fewest points that a cell must hold.")
+
     variables: tuple[str, ...] | None = Field(None, description="The columns to learn from.")
-    bins: int | None = Field(None, ge=2, le=12, description="Bins for each number column.")
-    max_categories: int | None = Field(None, ge=2, le=255, description="Categories kept before the rest are merged.")
+    bins: int | None = Field(None, ge=2, le=MAX_BINS, description="Bins for each number column.")
+    binning: Binning = Field("quantile", description="Bins of equal frequency (quantile) or of equal width.")
+    max_categories: int | None = Field(
+        None, ge=2, le=MAX_STATES, description="Most categories in a column; past it the rarest are merged."
+    )
+    blanks: Blanks = Field(
+        "auto", description="Give blanks a state, fill them, or drop their rows. auto gives many a state, fills few."
+    )
+    shared_cuts: bool = Field(False, description="Use the same bins at every scale.")
+    cuts_from: str | None = Field(None, description="The folder of an earlier run whose bins are used again.")
+    columns: dict[str, ColumnSettings] = Field({}, description="Settings for single columns, by name.")
+
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, given: str | None) -> str | None:
+        separator = given and SEPARATOR_NAMES.get(given, given.replace("\\t", "\t"))
+        if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
+            raise ValueError(f"The separator must be one character, or one of {', '.join(SEPARATOR_NAMES)}.")
+        return separator
+
+    @model_validator(mode="after")
+    def _one_way_to_make_scales(self) -> Self:
+        if self.split_by is not None and self.cell_sizes:
+            raise ValueError("Scales come from split_by or from cell_sizes, not from both.")
+        return self
+
+    def column(self, name: str) -> ColumnSettings:
+        return self.columns.get(name, _AUTOMATIC)
+
+    def with_column(self, name: str, /, **changes: object) -> Self:
+        """A copy with some of one column's settings changed."""
+        columns = {**self.columns, name: self.column(name).but(**changes)}
+        return self.but(columns={key: value for key, value in columns.items() if value != _AUTOMATIC})

@@ -1,0 +1,116 @@
+"""Read CSV and its relatives."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import chardet
+import pyarrow as pa
+import pyarrow.csv
+
+from engine.data.grid import TOP_ROWS, Row, Top, read_top, to_columns, to_table
+from engine.data.table import Layout, Table
+from engine.data.wording import counted
+from engine.errors import InputError
+from engine.settings.data import SEPARATOR_NAMES, DataSettings
+
+_SAMPLE_BYTES = 1 << 16
+_SAMPLE_LINES = 60
+_EXCEL_HINT = re.compile(r'"?sep=([^\w"])"?\W*?[\r\n]')
+
+
+def read_delimited(name: str, content: bytes, settings: DataSettings) -> Table:
+    encoding = settings.encoding or chardet.detect(content, max_bytes=len(content), prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise InputError(f"{name} is not a table: it does not hold text.")
+    try:
+        content = content.decode(encoding).removeprefix("\ufeff").encode()
+    except LookupError:
+        raise InputError(f"Cannot read {name}: there is no encoding called {encoding}.") from None
+    except UnicodeError:
+        raise InputError(f"{name} is not {encoding} text. Set its encoding.") from None
+
+    sample = "".join(content[:_SAMPLE_BYTES].decode(errors="ignore").splitlines(keepends=True)[:_SAMPLE_LINES])
+    dialect = _dialect(sample, settings.separator)
+    top = read_top(name, list(islice(_rows(name, content, dialect), TOP_ROWS + (settings.skip_rows or 0))), settings)
+    notes: list[str] = []
+    body = _read_regular(content, dialect, top) or to_columns(_ragged(name, content, dialect, top, notes), top.width)
+    return to_table(name, top, body, Layout(encoding.lower(), dialect.delimiter, notes=tuple(notes)))
+
+
+def _dialect(sample: str, separator: str | None) -> type[csv.Dialect]:
+    import clevercsv  # Slow to import, and of no use to those who bring a DataFrame.
+
+    if hint := _EXCEL_HINT.match(sample):
+        separator = separator or hint[1]
+    found = clevercsv.Detector().detect(sample, delimiters=[separator] if separator else SEPARATOR_NAMES.values())
+
+    class Dialect(csv.excel):
+        delimiter = separator or (found and found.delimiter) or ","
+        quotechar = (found and found.quotechar) or '"'
+        escapechar = (found and found.escapechar) or None
+        skipinitialspace = delimiter == " " or f"{delimiter} {quotechar}" in sample
+
+    return Dialect
+
+
+def _rows(name: str, content: bytes, dialect: type[csv.Dialect]) -> Iterator[Row]:
+    reader = csv.reader(io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), dialect)
+    line = 0
+    try:
+        for row in reader:
+            if row and "\n" in row[-1] and _ends_inside(row[-1], content):
+                raise csv.Error
+            line = reader.line_num
+            yield row
+    except csv.Error:
+        raise InputError(f"{name}, line {line + 1:,}: a quotation mark is never closed, or a cell is huge.") from None
+
+
+def _ends_inside(cell: str, content: bytes) -> bool:
+    """Whether the cell runs to the end of the file, as it does when its closing quote is missing."""
+    return content.endswith(cell.encode())
+
+
+def _read_regular(content: bytes, dialect: type[csv.Dialect], top: Top) -> list[pa.ChunkedArray] | None:
+    """The fast way, which needs every row to be of one length."""
+    if dialect.skipinitialspace:
+        return None
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+    above: list[str] = []
+    list(islice(csv.reader((above.append(line) or line for line in lines), dialect), top.first_data_row))  # type: ignore[func-returns-value]
+    names = [str(position) for position in range(top.width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(content)[len("".join(above).encode()) :]),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 23),
+            pyarrow.csv.ParseOptions(
+                delimiter=dialect.delimiter,
+                quote_char=dialect.quotechar,
+                escape_char=dialect.escapechar or False,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+    last = table.columns[-1][-1].as_py() if table.num_rows else ""
+    return None if "\n" in last and _ends_inside(last, content) else list(table.columns)
+
+
+def _ragged(name: str, content: bytes, dialect: type[csv.Dialect], top: Top, notes: list[str]) -> Iterator[Row]:
+    """The rows below the top. A long one is refused, as there is no telling which of its cells have slipped."""
+    short = 0
+    for number, row in islice(enumerate(_rows(name, content, dialect), 1), top.first_data_row, None):
+        if any(cell.strip() for cell in row[top.width :]):
+            raise InputError(
+                f"{name}, row {number:,}: there are {len(row)} cells, but the table has {counted(top.width, 'column')}."
+                " Put quotes around cells that hold the separator, or set the separator."
+            )
+        short += 1 < len(row) < top.width
+        yield row
+    if short:
+        notes.append(f"{counted(short, 'row')} ended early; the cells not given are blank.")

@@ -1,0 +1,112 @@
+"""From a file or an upload to a table, within the limits. What a file is goes by its content, not its name."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from pathlib import Path, PurePath
+from typing import Protocol, runtime_checkable
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from engine.data.delimited import read_delimited
+from engine.data.table import Table, check_width, from_frame
+from engine.data.workbook import read_workbook
+from engine.errors import InputError
+from engine.settings.data import DataSettings
+
+MAX_BYTES = 1 << 30
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".gz")
+
+_ZIP = b"PK\x03\x04"
+_LEGACY_EXCEL = b"\xd0\xcf\x11\xe0"
+_NOT_TABLES = {
+    b"%PDF": "a PDF document",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"<!doctype": "a web page",
+    b"<!DOCTYPE": "a web page",
+    b"<html": "a web page",
+    b"<?xml": "an XML document",
+    b'{"': "JSON",
+    b"{\n": "JSON",
+    b"[{": "JSON",
+    b"[\n": "JSON",
+}
+
+
+@runtime_checkable
+class Upload(Protocol):
+    """A file held in memory, such as Streamlit's uploads."""
+
+    @property
+    def name(self) -> str: ...
+
+    def getvalue(self) -> bytes: ...
+
+
+File = Path | Upload
+
+
+def stem(file: File) -> str:
+    return PurePath(file.name.removesuffix(".gz")).stem
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((_ZIP, _LEGACY_EXCEL))
+
+
+def read_file(file: File, settings: DataSettings) -> Table:
+    name, content = file.name, read_bytes(file)
+    if not content or content.isspace():
+        raise InputError(f"{name} is empty.")
+    for start, kind in _NOT_TABLES.items():
+        if content.startswith(start):
+            raise InputError(f"{name} is {kind}, not a table.")
+    if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
+        return _read_parquet(name, content)
+    return (read_workbook if is_workbook(content) else read_delimited)(name, content, settings)
+
+
+def read_bytes(file: File) -> bytes:
+    """The content, with any gzip undone. Nothing past the limit is ever held in memory."""
+    try:
+        if isinstance(file, Path):
+            _check_size(file.name, file.stat().st_size)
+        content = file.read_bytes() if isinstance(file, Path) else file.getvalue()
+        _check_size(file.name, len(content))
+        if content.startswith(b"\x1f\x8b"):
+            with gzip.open(io.BytesIO(content)) as packed:
+                _check_size(file.name, packed.seek(MAX_BYTES + 1))
+            content = gzip.decompress(content)
+        if content.startswith(_ZIP):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                _check_size(file.name, sum(member.file_size for member in archive.infolist()))
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
+        raise InputError(f"{file.name} is damaged or cut short.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {file.name}: {error.strerror}.") from None
+    return content
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{name} is over the limit of 1 GB a file, counted after unpacking.")
+
+
+def _read_parquet(name: str, content: bytes) -> Table:
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
+        check_width(name, file.metadata.num_columns)
+        # Parquet can pack a billion equal values into a few bytes. As text, a cell would take two at least.
+        _check_size(name, 2 * file.metadata.num_rows * file.metadata.num_columns)
+        batches, size = [], 0
+        for batch in file.iter_batches(batch_size=1 << 14):
+            batches.append(batch)
+            _check_size(name, size := size + batch.nbytes)
+        frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
+    except (pa.ArrowException, OSError):
+        raise InputError(f"{name} is a damaged Parquet file.") from None
+    named_index = [level for level in frame.index.names if level is not None and level not in frame]
+    return from_frame(name, frame.reset_index(named_index) if named_index else frame)

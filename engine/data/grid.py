@@ -1,0 +1,192 @@
+"""Find the table in a grid of cells: below the titles, above the footnotes, with or without a header."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise, zip_longest
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.data.columns import Mask, fold, tidy
+from engine.data.dates import look_like_dates
+from engine.data.numbers import MARKERS, read_each
+from engine.data.table import Layout, Table, Text, check_width, column_names
+from engine.data.wording import counted, listed, quoted
+from engine.errors import InputError
+from engine.settings.data import DataSettings
+
+Row = list[str]
+
+TOP_ROWS = 200
+_FOOT_ROWS = 10
+_TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|合计|总计")
+
+
+@dataclass(frozen=True)
+class Top:
+    """What the first rows of a grid say about it."""
+
+    skipped: int
+    header: Row | None
+    width: int
+
+    @property
+    def first_data_row(self) -> int:
+        return self.skipped + (self.header is not None)
+
+
+def read_top(name: str, rows: list[Row], settings: DataSettings) -> Top:
+    rows = [[cell.strip() for cell in row] for row in rows]
+    check_width(name, max(map(_filled, rows), default=0))
+    skipped = _count_titles(rows) if settings.skip_rows is None else settings.skip_rows
+    while skipped < len(rows) and not any(rows[skipped]):
+        skipped += 1
+    if skipped >= len(rows):
+        raise InputError(f"{name} is empty." if not settings.skip_rows else f"{name} ends within the rows to skip.")
+    first, body = rows[skipped], [row for row in rows[skipped + 1 :] if any(row)]
+    if body and all(len(row) == len(first) + 1 for row in body) and _has_row_names(body):
+        first = ["", *first]
+    if _is_header(first, body) if settings.header is None else settings.header:
+        return Top(skipped, first, len(first))
+    while settings.skip_rows is None and skipped and _is_sparse_data(rows[skipped - 1], len(first)):
+        skipped -= 1
+    return Top(skipped, None, max(map(len, [first, *body])))
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _numeric(cells: Sequence[str]) -> Mask:
+    return np.isfinite(read_each(list(cells)).with_point)
+
+
+def _is_sparse_data(row: Row, width: int) -> bool:
+    return len(row) == width and (_filled(row) > 1 or bool(_numeric(row).any()))
+
+
+def _has_row_names(body: list[Row]) -> bool:
+    """R writes a name before each row, and nothing above those names."""
+    return any(row[-1] for row in body) and len({row[0] for row in body}) == len(body) > 1
+
+
+def _count_titles(rows: list[Row]) -> int:
+    """Titles are much narrower than the table, or somewhat narrower and set off from it by an empty row."""
+    widths = [_filled(row) for row in rows]
+    used = sorted(width for width in widths if width)
+    if not used or used[-1] == 1:
+        return 0
+    usual = used[len(used) * 3 // 4]
+    start = next(i for i, width in enumerate(widths) if width > max(1, usual / 2) or width == used[-1])
+    for i in range(start + 1, min(len(rows) - 1, 30)):
+        if widths[i] >= usual and widths[i] > max(widths[start:i]):
+            set_off = not widths[i - 1] or rows[i - 1][0].startswith("#") or len(rows[i - 1]) < len(rows[i]) - 1
+            return i if set_off and not _numeric(rows[i]).any() and _is_header(rows[i], rows[i + 1 :]) else start
+    return start
+
+
+def _is_header(first: Row, body: list[Row]) -> bool:
+    """Names are unlike the cells below them; a row of data is like them."""
+    columns = [
+        (top, [cell for cell in cells if fold(cell) not in MARKERS])
+        for top, *cells in zip_longest(first, *(row for row in body if row != first), fillvalue="")
+    ]
+    columns = [(top, cells) for top, cells in columns if fold(top) not in MARKERS]
+    is_number = _numeric([top for top, _ in columns])
+    if _count_upwards([top for (top, _), number in zip(columns, is_number, strict=True) if number]):
+        return not all(top in cells for top, cells in columns)
+    samples = [(cells * 20)[:20] or [""] * 20 for _, cells in columns]
+    over_numbers = _numeric([cell for sample in samples for cell in sample]).reshape(-1, 20).mean(axis=1) >= 0.9
+    if (over_numbers & ~is_number).sum() > 0.1 * over_numbers.sum():
+        return True
+    votes = 0
+    for (top, cells), number in zip(columns, is_number, strict=True):
+        if number or top in cells or look_like_dates([top]):
+            votes -= 1
+        elif len(set(cells)) <= len(cells) / 5:
+            votes += 1
+    return votes >= 0
+
+
+def _count_upwards(cells: list[str]) -> bool:
+    """Columns are often named 0, 1, 2, 3 or after years."""
+    if len(cells) < 2 or not all(cell.isdecimal() for cell in cells):
+        return False
+    numbers = [int(cell) for cell in cells]
+    steps = {after - before for before, after in pairwise(numbers)}
+    if numbers[0] >= 1900 and numbers[-1] <= 2100:
+        return steps in ({1}, {5}, {10})
+    return steps == {1} and numbers[0] <= 1 and len(numbers) > 2
+
+
+def to_columns(rows: Iterable[Row], width: int) -> list[pa.ChunkedArray]:
+    """Short rows are padded, and long ones cut. Rows are taken a few at a time, as Python's strings are large."""
+    rows = iter(rows)
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    while batch := list(islice(rows, 500_000 // width + 1)):
+        for column, cells in zip(chunks, zip_longest([""] * width, *batch, fillvalue=""), strict=False):
+            column.append(pa.array(cells[1:], pa.string()))
+    return [pa.chunked_array(column, pa.string()) for column in chunks]
+
+
+def to_table(name: str, top: Top, body: list[pa.ChunkedArray], layout: Layout) -> Table:
+    """Drop what is not data from the rows below the top. `body` is emptied on the way, to save memory."""
+    header = top.header or [""] * top.width
+    kept = [(title, cells) for title, cells in zip(header, body, strict=True) if title or _has_text(cells).any()]
+    body.clear()
+    check_width(name, len(kept))
+    if not kept:
+        raise InputError(f"{name} is empty.")
+    titles, columns = [title for title, _ in kept], [cells for _, cells in kept]
+    kept.clear()
+    wanted, notes = _data_rows(titles, columns, top)
+    names = column_names(titles)
+    if copies := [new for old, new in zip(titles, names, strict=True) if old and tidy(old) != new]:
+        notes.append(f"Columns that share a name were told apart: {listed(copies)}.")
+    texts = {}
+    for column in names:
+        cells = columns.pop(0)
+        texts[column] = Text((cells if wanted.all() else cells.filter(wanted)).combine_chunks())
+    layout = replace(layout, skip_rows=top.skipped, header=top.header is not None, notes=(*notes, *layout.notes))
+    return Table(name, dict(texts), int(wanted.sum()), layout)
+
+
+def _has_text(cells: pa.ChunkedArray) -> Mask:
+    return np.asarray(pc.not_equal(pc.utf8_trim_whitespace(cells), ""), dtype=bool)
+
+
+def _data_rows(titles: Row, columns: list[pa.ChunkedArray], top: Top) -> tuple[Mask, list[str]]:
+    notes = [f"Skipped {counted(top.skipped, 'row')} above the table."] if top.skipped else []
+    if top.header is None:
+        notes.append("The first row is data, so the columns were given names.")
+    wanted = np.zeros(len(columns[0]), dtype=bool)
+    repeats = np.full(len(wanted), top.header is not None)
+    for title, cells in zip(titles, columns, strict=True):
+        if not wanted.all():
+            wanted |= _has_text(cells)
+        if repeats.any():
+            repeats &= np.asarray(pc.equal(pc.utf8_trim(cells, " \ufeff"), title), dtype=bool)
+    if repeats.any() and repeats.mean() < 0.1:
+        wanted &= ~repeats
+        notes.append(f"Skipped {counted(int(repeats.sum()), 'row')} repeating the header.")
+    last = np.flatnonzero(wanted)[-_FOOT_ROWS - 1 :].tolist()
+    for row in reversed(last[1:]):
+        set_off = not wanted[last[0] : row].all()
+        if not (opening := _footnote(columns, row, set_off)):
+            break
+        wanted[row] = False
+        notes.append(f"Skipped the row {quoted(opening)} below the table.")
+    return wanted, notes
+
+
+def _footnote(columns: list[pa.ChunkedArray], row: int, set_off: bool) -> str | None:
+    """How the row begins, if it is a total or a remark and not a case."""
+    cells = [column[row].as_py().strip() for column in columns]
+    opening: str = next(cell for cell in cells if cell)
+    remark = _filled(cells) == 1 < len(cells) and not _numeric([opening])[0]
+    remark = remark and (set_off or opening.startswith("#") or ": " in opening or opening.count(" ") >= 3)
+    if not remark and not _TOTAL.fullmatch(opening.casefold()):
+        return None
+    return None if pc.any(pc.equal(columns[cells.index(opening)][:row], opening)).as_py() else opening

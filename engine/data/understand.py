@@ -1,0 +1,137 @@
+"""Decide what each column is. Columns vouch for each other: on the decimal mark, and on what stands for a blank."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from engine.data.columns import Categories, Column, Numbers, tidy
+from engine.data.dates import look_like_dates, take_date_part
+from engine.data.missing import blank_categories, blank_numbers, find_codes, find_markers
+from engine.data.numbers import BLANKS, Digits, read_digits_of
+from engine.data.table import Table, Text
+from engine.data.wording import counted, listed, quoted
+from engine.errors import InputError
+from engine.settings.data import ColumnSettings, DataSettings, DecimalMark
+
+Columns = dict[str, Column]
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How one table writes its cells."""
+
+    decimal: DecimalMark | None  # As the user has set it.
+    marks: frozenset[DecimalMark]
+    markers: frozenset[str]
+    separator: str | None
+    day_first: bool | None
+
+
+def understand(tables: Mapping[str, Table], settings: DataSettings) -> dict[str, Columns]:
+    """Every column of every table, with a column of one name being of one type throughout."""
+    textual = {name for table in tables.values() for name, raw in table.columns.items() if not _holds_numbers(raw)}
+    understood = {scale: _understand_table(table, textual, settings) for scale, table in tables.items()}
+    numbers = [
+        (scale, name, column)
+        for scale, columns in understood.items()
+        for name, column in columns.items()
+        if isinstance(column, Numbers)
+    ]
+    found = find_codes((name, column) for _, name, column in numbers)
+    for scale, name, column in numbers:
+        codes = settings.column(name).missing_codes
+        understood[scale][name] = blank_numbers(column, found.get(name, ()) if codes is None else codes)
+    return understood
+
+
+def check_settled(table: str, name: str, column: Column) -> None:
+    if column.doubt:
+        raise InputError(f"{table}: the column {quoted(name)} {column.doubt}")
+
+
+def _holds_numbers(raw: Text | Column) -> bool:
+    return raw.holds_numbers if isinstance(raw, Text) else isinstance(raw, Numbers)
+
+
+def habits_of(table: Table, settings: DataSettings) -> Habits:
+    digits = [raw.digits for raw in table.columns.values() if isinstance(raw, Text) and raw.holds_numbers]
+    marks = frozenset(mark for column in digits for mark in column.marks)
+    markers = frozenset(marker for column in digits for marker in column.markers)
+    return Habits(settings.decimal, marks, markers, table.layout.separator, settings.day_first)
+
+
+def _understand_table(table: Table, textual: set[str], settings: DataSettings) -> Columns:
+    habits = habits_of(table, settings)
+    columns = {}
+    for name, raw in table.columns.items():
+        own = settings.column(name)
+        numeric = own.type == "number" or (own.type is None and name not in textual)
+        question = (numeric, own.date_part, own.match_case, own.missing_codes, habits)
+        latest = table.understood.get(name)
+        if latest is None or latest[0] != question:
+            latest = table.understood[name] = question, understand_column(raw, numeric, own, habits)
+        columns[name] = latest[1]
+    return columns
+
+
+def understand_column(raw: Text | Column, numeric: bool, own: ColumnSettings, habits: Habits) -> Column:
+    if numeric and not own.date_part:
+        if isinstance(raw, Numbers):
+            return raw
+        return _to_numbers(raw.digits if isinstance(raw, Text) else read_digits_of(raw), habits)
+    spellings = raw.spellings if isinstance(raw, Text) else raw.as_categories() if isinstance(raw, Numbers) else raw
+    column = _to_categories(spellings, own, habits.markers)
+    if own.date_part:
+        return take_date_part(column, own.date_part, habits.day_first)
+    return replace(column, dates=True) if look_like_dates(column.labels) else column
+
+
+def _to_numbers(digits: Digits, habits: Habits) -> Numbers:
+    remarks = []
+    if digits.marker_cells or digits.word_cells:
+        examples = listed([*digits.words, *sorted(digits.markers)], 4)
+        cells = counted(digits.marker_cells + digits.word_cells, "cell")
+        remarks.append(f"{cells} holding {examples} among numbers read as blank.")
+    mark = _decimal_mark(digits, habits)
+    doubt = None
+    if mark is None:
+        doubt = f"holds {digits.unsure}, which could be a decimal or thousands. Set the decimal mark (decimal)."
+    return Numbers(digits.with_comma if mark == "," else digits.with_point, remarks=tuple(remarks), doubt=doubt)
+
+
+def _decimal_mark(digits: Digits, habits: Habits) -> DecimalMark | None:
+    """What settles a cell like 1,234: the user, or else its own column, or else the rest of the table."""
+    if digits.unsure is None:
+        return "."
+    pointed = "." in digits.unsure
+    if pointed and habits.separator is None:
+        return "."  # Workbooks and DataFrames hold true numbers, which were spelled with a point on the way here.
+    if habits.decimal:
+        return habits.decimal
+    if marks := digits.marks or habits.marks:
+        return next(iter(marks)) if len(marks) == 1 else "." if pointed and not digits.marks else None
+    return "." if pointed and habits.separator != ";" else None
+
+
+def _to_categories(column: Categories, own: ColumnSettings, markers: frozenset[str]) -> Categories:
+    labels = tuple(map(tidy, column.labels))
+    if labels != column.labels or len(set(labels)) < len(labels):
+        column = column.relabel(labels)
+    keys = [label.casefold() for label in column.labels]
+    distinct = set(keys)
+    if own.missing_codes or not (BLANKS.isdisjoint(distinct) and markers.isdisjoint(distinct)):
+        codes = find_markers(column, keys, markers) if own.missing_codes is None else own.missing_codes
+        column = blank_categories(column, codes)
+    return column if own.match_case or len(distinct) == len(keys) else _merge_cases(column)
+
+
+def _merge_cases(column: Categories) -> Categories:
+    """Yes, yes and YES become whichever is commonest."""
+    chosen: dict[str, str] = {}
+    for _, label in sorted(zip((-count for count in column.counts), column.labels, strict=True)):
+        chosen.setdefault(label.casefold(), label)
+    if len(chosen) == 1 and len(column.labels[0]) <= 2:
+        return column  # As in the genotypes AA, Aa and aa, case is all that there is to tell.
+    respelled = sorted(set(column.labels) - set(chosen.values()))
+    remarks = (f"merged {listed(respelled)} with the same in another letter case.",) if respelled else ()
+    merged = column.relabel([chosen[label.casefold()] for label in column.labels])
+    return replace(merged, remarks=column.remarks + remarks)

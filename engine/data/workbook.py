@@ -1,0 +1,52 @@
+"""Read Excel and OpenDocument workbooks."""
+
+import io
+from dataclasses import replace
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from engine.data.grid import TOP_ROWS, read_top, to_columns, to_table
+from engine.data.table import Layout, Table, spell_cell
+from engine.data.wording import listed, quoted
+from engine.errors import InputError
+from engine.settings.data import DataSettings
+
+
+def open_sheets(name: str, content: bytes, wanted: str | None = None) -> dict[str, CalamineSheet]:
+    """The sheets that hold something. A hidden one is included only when it is the one wanted."""
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = {
+            sheet.name: book.get_sheet_by_name(sheet.name)
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet
+            and (sheet.visible == SheetVisibleEnum.Visible or sheet.name == wanted)
+        }
+    except CalamineError as error:
+        raise InputError(f"{name} is not a workbook that can be read: {error}.") from None
+    sheets = {title: sheet for title, sheet in sheets.items() if sheet.height}
+    if not sheets:
+        raise InputError(f"{name} is empty.")
+    return sheets
+
+
+def read_workbook(name: str, content: bytes, settings: DataSettings) -> Table:
+    """The sheet asked for, or else the first that is not a mere cover beside the largest."""
+    sheets = open_sheets(name, content, settings.sheet)
+    sizes = {title: sheet.height * (sheet.width - 1) for title, sheet in sheets.items()}
+    title = settings.sheet or next(title for title, size in sizes.items() if size >= max(sizes.values()) / 10)
+    if title not in sheets:
+        raise InputError(f"{name} has no table on a sheet called {quoted(title)}. Its sheets are {listed(sheets)}.")
+    table = read_sheet(name, sheets, title, settings)
+    if len(sheets) == 1 or settings.sheet:
+        return table
+    note = f"Read the sheet {quoted(title)}, of {listed(sheets)}."
+    return replace(table, layout=replace(table.layout, notes=(note, *table.layout.notes)))
+
+
+def read_sheet(name: str, sheets: dict[str, CalamineSheet], title: str, settings: DataSettings) -> Table:
+    cells = sheets[title].to_python(skip_empty_area=False)
+    top_rows = [[spell_cell(cell) for cell in row] for row in cells[: TOP_ROWS + (settings.skip_rows or 0)]]
+    top = read_top(name, top_rows, settings)
+    body = to_columns(([spell_cell(cell) for cell in row] for row in cells[top.first_data_row :]), top.width)
+    return to_table(name, top, body, Layout(sheet=title, sheets=tuple(sheets)))

@@ -1,0 +1,23 @@
+"""Scripts, styles and images, read from this folder."""
+
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+GRAPH_SCRIPT_URL = "/assets/graph.js"
+VIS_NETWORK = "pyvis/lib/vis-9.1.2/vis-network.min.js"
+
+
+@cache
+def asset(name: str) -> str:
+    return (FOLDER / name).read_text(encoding="utf-8")
+
+
+@cache
+def graph_script() -> str:
+    """vis-network and our renderer as one script, which defines `showGraph` for pages and exports alike."""
+    vis = distribution("pyvis").locate_file(VIS_NETWORK).read_text(encoding="utf-8")
+    vis = vis.partition("//# sourceMappingURL")[0]
+    ours = "\n".join(asset(f"graph_{part}.js") for part in ("drawing", "chrome", "view"))
+    return f'{vis}\n;(() => {{\n"use strict";\n{ours}\nglobalThis.showGraph = showGraph;\n}})();\n'

@@ -1,0 +1,18 @@
+"""Colours after Okabe and Ito's colour-blind-safe set, in tones that read on both light and dark."""
+
+BLUE = "#2B83C6"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+PINK = "#CC79A7"
+SKY = "#56B4E9"
+VERMILION = "#D55E00"
+OLIVE = "#B8A800"
+GREY = "#8792A2"
+
+PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, OLIVE, GREY)
+ROLE_COLOURS = {"source": BLUE, "control": GREEN, "response": ORANGE, "other": GREY}
+RISE, FALL = BLUE, VERMILION
+INTERVENTION = PINK
+
+# Translucent at the low end, so that "nothing" is the page's own background in either theme.
+SEQUENTIAL = ((0.0, "rgba(43,131,198,0.08)"), (1.0, BLUE))

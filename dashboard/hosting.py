@@ -1,0 +1,70 @@
+"""What this server process offers, and which of its files a visitor may reach."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.errors import InputError
+
+if TYPE_CHECKING:
+    from engine.runs import Run
+
+RUNS = "bayescape_runs"
+
+
+@dataclass(frozen=True)
+class Site:
+    folder: Path | None  # Resolved. None where visitors may touch no file.
+    shared: bool = False  # Whether visitors may be different people.
+    viewed: "Run | None" = None  # The one run that `bayescape view` shows.
+
+
+site = Site(Path.cwd().resolve())  # Replaced once, before the server starts. Read it as `hosting.site`.
+
+
+@dataclass(frozen=True)
+class Files:
+    """One visitor's view of the served folder."""
+
+    folder: Path
+    runs: Path  # Where this visitor's runs and checkpoints go.
+
+    @classmethod
+    def of(cls, folder: Path, visitor: str | None) -> "Files":
+        """`visitor` is None on a private server, whose runs all belong to one person."""
+        if visitor is None:
+            return cls(folder, folder / RUNS)
+        # The visitor's id opens their workspace, so only its hash goes on disk.
+        return cls(folder, folder / RUNS / ".visitors" / hashlib.sha256(visitor.encode()).hexdigest()[:24])
+
+    def allows(self, path: Path) -> bool:
+        """Whether `path`, once links are followed, is in the served folder and not among others' runs."""
+        real = Path(os.path.realpath(path))
+        if not real.is_relative_to(self.folder):
+            return False
+        among_runs = RUNS in (part.casefold() for part in real.relative_to(self.folder).parts)
+        return self.runs.name == RUNS or not among_runs or real.is_relative_to(self.runs)
+
+    def confine(self, path: str | Path) -> Path:
+        """The real path of a file or folder named relative to the served folder.
+
+        A folder is refused if any link in it leads where the visitor may not go, since readers follow links.
+        """
+        # Windows contacts a host as soon as a network path is resolved, so the spelling is judged first.
+        named = Path(os.path.normpath(self.folder / path))
+        if "\0" in str(named) or not named.is_relative_to(self.folder) or not self.allows(named):
+            raise InputError(f"{path} is outside the folder that this dashboard may read.")
+        self._refuse_links_out(named, set())
+        return named.resolve()
+
+    def _refuse_links_out(self, top: Path, seen: set[Path]) -> None:
+        for parent, folders, files in os.walk(top):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            for link in (entry for name in folders + files if (entry := Path(parent, name)).is_symlink()):
+                if not self.allows(link):
+                    raise InputError(f"{link.relative_to(self.folder)} is a link that leads outside the served folder.")
+                if (real := Path(os.path.realpath(link))) not in seen:
+                    seen.add(real)
+                    self._refuse_links_out(real, seen)

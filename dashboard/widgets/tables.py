@@ -1,0 +1,70 @@
+"""A table that can be filtered and downloaded."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dashboard.widgets.text import note
+from engine.spreadsheet import csv_bytes
+
+FILTER_FROM_ROWS = 9
+
+
+def table(
+    frame: pd.DataFrame,
+    name: str,
+    *,
+    columns: Mapping[str, Any] | None = None,
+    on_pick: Callable[["pd.Series[Any]"], object] | None = None,
+) -> None:
+    """Show `frame`. `name` is the widgets' key and the download's file name; `columns` is a `column_config`.
+
+    With `on_pick`, rows can be chosen: it is called with the row before the page is drawn again.
+    """
+    body = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        shown = frame
+        if len(frame) >= FILTER_FROM_ROWS:
+            words = st.text_input(
+                "Filter rows",
+                key=f"{name}_filter",
+                placeholder="Filter rows",
+                icon=":material/filter_list:",
+                label_visibility="collapsed",
+                width=260,
+            )
+            shown = matching_rows(frame, words or "")
+            note(f"{len(frame):,} rows" if shown is frame else f"{len(shown):,} of {len(frame):,} rows")
+        download("CSV", partial(csv_bytes, shown), f"{name}.csv", key=f"{name}_download")
+
+    def pick() -> None:
+        for row in st.session_state[f"{name}_table"].selection.rows:
+            if on_pick and row < len(shown):
+                on_pick(shown.iloc[row])
+
+    body.dataframe(
+        shown,
+        hide_index=True,
+        column_config=columns,
+        placeholder="",
+        key=f"{name}_table",
+        on_select=pick if on_pick else "ignore",
+        selection_mode="single-row",
+    )
+
+
+def download(text: str, content: Callable[[], bytes | str], file_name: str, key: str | None = None) -> None:
+    """A button whose file is made only when it is clicked. `content` runs on another thread, without Streamlit."""
+    st.download_button(text, content, file_name, key=key, on_click="ignore", icon=":material/download:")
+
+
+def matching_rows(frame: pd.DataFrame, words: str) -> pd.DataFrame:
+    """The rows in which each of the words appears in some cell, in any letter case."""
+    for word in words.split():
+        found = [cells.astype(str).str.contains(word, case=False, regex=False) for _, cells in frame.items()]
+        frame = frame.loc[np.any(found, axis=0)]
+    return frame

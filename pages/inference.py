@@ -1,0 +1,5 @@
+"""What-if questions."""
+
+from dashboard.widgets.frame import need_run
+
+need_run()

@@ -21,6 +21,7 @@ KEYWORDS = {
 SIGNS = {"<=": "le", "≤": "le", ">=": "ge", "≥": "ge", "<": "lt", ">": "gt", "–": "to", "+": "plus", "%": "pct"}
 MARK = "bayescape-variable"
 _VARIABLE = TypeAdapter(Variable)
+_RECORD = TypeAdapter(tuple[str, list[str], Variable])
 
 
 def identifier(text: str) -> str:
@@ -58,7 +59,12 @@ def spell(texts: Iterable[str], spelling: Spelling) -> tuple[str, ...]:
 def comments(nodes: Sequence[Node], variables: Sequence[Variable]) -> list[str]:
     """A line of ASCII for each variable that its node does not tell in full: exact labels, role, cut points."""
     records = [
-        [node.name, node.states, _VARIABLE.dump_python(variable, mode="json", exclude_defaults=True)]
+        # Aliases list the rare values behind "other", which a shared model should not give away.
+        [
+            node.name,
+            node.states,
+            _VARIABLE.dump_python(variable, mode="json", exclude_defaults=True, exclude={"aliases"}),
+        ]
         for node, variable in zip(nodes, variables, strict=True)
         if variable != Variable(node.name, node.states)
     ]
@@ -77,9 +83,6 @@ def exact_variables(text: str, nodes: Sequence[Node]) -> dict[str, Variable]:
         if states.get(name) == written and len(written) == len(variable.states):
             exact[name] = variable
     return exact
-
-
-_RECORD = TypeAdapter(tuple[str, list[str], Variable])
 
 
 def _ascii(text: str) -> str:

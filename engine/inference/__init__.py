@@ -1,6 +1,41 @@
 """The network, and the what-if questions that it answers."""
 
+from engine.inference.answers import Answer, ask, impact
+from engine.inference.cases import Predictions, predict, predict_codes
+from engine.inference.comparison import compare_networks, compare_scenarios
+from engine.inference.compiling import warm_up
+from engine.inference.influence import Explanation, finding_effects, influences, most_probable
 from engine.inference.network import Beliefs, Network
-from engine.inference.scenario import Scenario
+from engine.inference.question import default_state, resolve
+from engine.inference.scenario import Finding, Scenario
+from engine.inference.uncertainty import Interval, OrientationRange, credible_interval, intervention_range
+from engine.inference.wording import describe_conditions, describe_finding, percent
 
-__all__ = ["Beliefs", "Network", "Scenario"]
+__all__ = [
+    "Answer",
+    "Beliefs",
+    "Explanation",
+    "Finding",
+    "Interval",
+    "Network",
+    "OrientationRange",
+    "Predictions",
+    "Scenario",
+    "ask",
+    "compare_networks",
+    "compare_scenarios",
+    "credible_interval",
+    "default_state",
+    "describe_conditions",
+    "describe_finding",
+    "finding_effects",
+    "impact",
+    "influences",
+    "intervention_range",
+    "most_probable",
+    "percent",
+    "predict",
+    "predict_codes",
+    "resolve",
+    "warm_up",
+]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine import data
+from engine.data import find_state
 from engine.data.variable import Variable
 from engine.errors import InputError
 
@@ -30,18 +30,14 @@ def find_name(names: Sequence[str], typed: object) -> int:
     raise InputError(f"The network has no variable called {typed}. {hint}")
 
 
-def state_of(variable: Variable, value: Any) -> int:
-    return variable.states.index(value) if value in variable.states else data.find_state(variable, value)
-
-
 def read_finding(variable: Variable, finding: Any) -> int | Weights:
     """The state that a finding fixes or, if it leaves several open, their likelihoods."""
     if isinstance(finding, str) or not isinstance(finding, Iterable):
-        return state_of(variable, finding)
+        return find_state(variable, finding)
     if isinstance(finding, Mapping):
         weights = _likelihoods(variable, finding)
     else:
-        chosen = {state_of(variable, value) for value in finding}
+        chosen = {find_state(variable, value) for value in finding}
         if not chosen:
             raise InputError(f"The finding for {variable.name} names no state.")
         weights = tuple(float(state in chosen) for state in range(len(variable.states)))
@@ -64,7 +60,7 @@ def _likelihoods(variable: Variable, given: Mapping[Any, Any]) -> Weights:
             raise InputError(
                 f"The likelihood of {variable.name} = {label} is {value}, but must be a number and not negative."
             )
-        weights[state_of(variable, label)] = weight
+        weights[find_state(variable, label)] = weight
     if not len(given) == len(weights) == len(variable.states):
         raise InputError(f"Give one likelihood for each state of {variable.name}: {', '.join(variable.states)}.")
     largest = max(weights.values())

@@ -77,7 +77,7 @@ def lay_out(factors: Factors, evidence: Evidence, wanted: Flags, tree: Tree) -> 
     for family, node in enumerate(factors.nodes):
         if not tree.used[family]:
             continue
-        owner = NONE
+        owner = np.int64(NONE)  # Not a literal, for which numba would compile `_include` twice.
         for member in range(node.first_member, node.end_member):
             variable = factors.members[member].variable
             if codes[variable] == UNOBSERVED and (owner == NONE or cliques[variable].rank < cliques[owner].rank):

@@ -1,7 +1,6 @@
 """A discrete Bayesian network."""
 
 import graphlib
-import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,18 +10,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from engine.data.encoded import Encoded
-from engine.data.variable import Variable
+from engine.data import Encoded, Variable, find_state
 from engine.errors import InputError
 from engine.inference import tables as cpts
 from engine.inference.factors import Evidence, Floats, Integers, flatten, only, span
-from engine.inference.findings import Findings, Weights, find_name, is_soft, read_finding, state_of
+from engine.inference.findings import Findings, Weights, find_name, is_soft, read_finding
 from engine.inference.sampling import Solution, draw
 from engine.inference.solver import Solver
-from engine.structure.graph import markov_blanket
+from engine.structure.graph import Arc, Parents, markov_blanket
 
-Parents = Sequence[tuple[int, ...]]
-Edges = frozenset[tuple[int, int]]
+Edges = frozenset[Arc]
 STRENGTH_CASES = 10_000
 
 
@@ -177,11 +174,11 @@ class Network:
     def beliefs(self, findings: Findings | None = None, interventions: Findings | None = None) -> Beliefs:
         """The posteriors, with the probability of the findings and any sampling error."""
         given = self.given(findings, interventions)
-        posteriors, log_evidence, errors = self.solve(given)
-        by_state = {} if errors is None else self._labelled(errors)
+        solution = self.solve(given)
+        by_state = {} if solution.errors is None else self._labelled(solution.errors)
         return Beliefs(
-            self._labelled(posteriors),
-            None if given.soft else min(1.0, math.exp(log_evidence)),
+            self._labelled(solution.posteriors),
+            None if given.soft else solution.evidence_probability,
             {name: max(states.values()) for name, states in by_state.items()},
         )
 
@@ -190,7 +187,7 @@ class Network:
         forced = [(self.index(name), state) for name, state in (interventions or {}).items()]
         given = Given(
             tuple((variable, read_finding(self.variables[variable], finding)) for variable, finding in observed),
-            tuple((variable, state_of(self.variables[variable], state)) for variable, state in forced),
+            tuple((variable, find_state(self.variables[variable], state)) for variable, state in forced),
         )
         if len(given.variables) < len(observed) + len(forced):
             twice = Counter(variable for variable, _ in observed + forced).most_common(1)[0][0]

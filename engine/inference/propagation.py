@@ -16,6 +16,7 @@ from engine.inference.factors import Codes, Evidence, Factors, Flags, Floats
 from engine.inference.junction import NONE, Tree, lay_out
 
 BLOCK = 64  # The least number of cells in an inner loop, where a clique has that many.
+TOO_DENSE = -1.0
 TINY = 1e-100
 INPUTS_BETWEEN_LIFTS = 4
 
@@ -246,7 +247,7 @@ def solve_rows(
 ) -> None:
     """Answer one question for each row of codes. `target` is the view of `posteriors` to copy to `answers`.
 
-    An impossible row gets NaN, and one too dense for the workspace gets -1.
+    An impossible row gets NaN, and one too dense for the workspace gets TOO_DENSE.
     """
     for row in range(len(rows)):
         for variable in range(len(evidence.codes)):
@@ -257,4 +258,4 @@ def solve_rows(
         if possible:
             distribute(factors, evidence.codes, tree, work, posteriors)
         for state in range(len(target)):
-            answers[row, state] = target[state] if possible else np.nan if fits else -1.0
+            answers[row, state] = target[state] if possible else np.nan if fits else TOO_DENSE

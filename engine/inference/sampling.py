@@ -22,6 +22,10 @@ class Solution(NamedTuple):
     log_evidence: float
     errors: Floats | None = None  # By state: half the width of a 95% interval. None when exact.
 
+    @property
+    def evidence_probability(self) -> float:
+        return math.exp(min(0.0, self.log_evidence))
+
 
 def draw(
     factors: Factors, evidence: Evidence, used: Flags, cases: int, rng: np.random.Generator

@@ -20,6 +20,7 @@ MAX_CASES = 100_000
 ORDERING_COST = 300  # Finding an order takes about as long as this many cells for each variable in it...
 PLANNING_COST = 30_000  # ...and this many to start with.
 MAX_ATTEMPTS = 16
+BRIEF_CELLS, BRIEF_CASES = 2**22, 4_000
 
 
 class Plan(NamedTuple):
@@ -30,9 +31,8 @@ class Plan(NamedTuple):
 class Solver:
     """Answers questions about one set of tables. It holds nothing that a question changes, so threads can share it."""
 
-    def __init__(self, factors: Factors, max_cells: int = MAX_CELLS) -> None:
+    def __init__(self, factors: Factors) -> None:
         self.factors = factors
-        self.max_cells = max_cells
         self.no_evidence = no_evidence(factors)
         self.everything = np.ones(len(factors.nodes), np.bool_)
 
@@ -45,7 +45,7 @@ class Solver:
             return _with_observed(self.factors, evidence, Solution(posteriors, log_evidence[0]))
         # The findings alone often fit, and then whether they are possible is known for certain.
         alone = self.plan(evidence, ~self.everything)
-        exact = propagate(self.factors, evidence, alone, np.empty(0)) if alone.cells <= self.max_cells else None
+        exact = propagate(self.factors, evidence, alone, np.empty(0)) if alone.cells <= MAX_CELLS else None
         used = relevant(self.factors, evidence, wanted)
         sampled = _with_observed(self.factors, evidence, estimate(self.factors, evidence, used, _cases(used)))
         return sampled if exact is None else sampled._replace(log_evidence=exact)
@@ -53,7 +53,7 @@ class Solver:
     def explain(self, evidence: Evidence) -> tuple[Codes, float, bool]:
         """The most probable state of every variable at once, its log probability, and whether it is sure to be best."""
         plan = self.plan(evidence, self.everything)
-        if plan.cells > self.max_cells:
+        if plan.cells > MAX_CELLS:
             return *anneal(self.factors, evidence, _cases(self.everything)), False
         work, codes = workspace(plan.cells), evidence.codes.copy()
         log_joint = _possible(collect(self.factors, evidence, plan.tree, work, True))
@@ -62,13 +62,13 @@ class Solver:
 
     def plan(self, evidence: Evidence, wanted: Flags) -> Plan:
         """One tree for the question: in the network's usual order, or in its own if that is worth finding."""
-        usual = self._lay_out(evidence, wanted, self._usual_order)
-        if usual.cells <= self.max_cells and usual.cells < 20 * _planning_cost(usual.tree.used):
+        usual = self._lay_out(evidence, wanted, self.usual_order)
+        if usual.cells <= MAX_CELLS and usual.cells < 20 * _planning_cost(usual.tree.used):
             return usual
-        return self._improve(usual, evidence, wanted, 1 if usual.cells <= self.max_cells else 2)
+        return self._improve(usual, evidence, wanted, 1 if usual.cells <= MAX_CELLS else 2)
 
     @cached_property
-    def _usual_order(self) -> Integers:
+    def usual_order(self) -> Integers:
         """The best of several orders for the whole network. The larger its tree, the more are tried."""
         best = self._fresh_plan(self.no_evidence, self.everything, 0)
         attempts = min(MAX_ATTEMPTS, best.cells / _planning_cost(self.everything)) if best.cells < 1e10 else 0
@@ -91,8 +91,8 @@ class Solver:
     def _cheapest_plans(self, evidence: Evidence, wanted: Flags) -> list[Plan]:
         """One tree if it is cheap, else several if they cost less in all; none if neither fits."""
         whole = self.plan(evidence, wanted)
-        if whole.cells > self.max_cells:
-            return self._pieces(evidence, wanted, 4 * self.max_cells)
+        if whole.cells > MAX_CELLS:
+            return self._pieces(evidence, wanted, 4 * MAX_CELLS)
         if whole.cells < self._leaves * PLANNING_COST:
             return [whole]
         return self._pieces(evidence, wanted, whole.cells) or [whole]
@@ -106,7 +106,7 @@ class Solver:
                 used = relevant(self.factors, evidence, only(self.factors, variable))
                 plans.append(self.plan(evidence, used & left))
                 budget -= plans[-1].cells + PLANNING_COST
-                if budget < 0 or plans[-1].cells > self.max_cells:
+                if budget < 0 or plans[-1].cells > MAX_CELLS:
                     return []
                 left &= ~used
         return plans
@@ -122,6 +122,15 @@ def propagate(factors: Factors, evidence: Evidence, plan: Plan, posteriors: Floa
     log_evidence = _possible(collect(factors, evidence, plan.tree, work, False))
     distribute(factors, evidence.codes, plan.tree, work, posteriors)
     return log_evidence
+
+
+def solve_briefly(factors: Factors, evidence: Evidence, plan: Plan) -> Solution:
+    """The plan's hidden variables, for a question that is one of hundreds and so is sampled sooner and less."""
+    # Sampling does badly where tables have zeros, so those are solved exactly for as long as they fit.
+    if plan.cells > MAX_CELLS or (plan.cells > BRIEF_CELLS and factors.values.all()):
+        return estimate(factors, evidence, plan.tree.used, BRIEF_CASES)
+    posteriors = np.zeros(len(evidence.likelihoods))
+    return Solution(posteriors, propagate(factors, evidence, plan, posteriors))
 
 
 def _with_observed(factors: Factors, evidence: Evidence, solution: Solution) -> Solution:

@@ -1,0 +1,128 @@
+"""The quick questions: the chance of the target, and how every other variable moved."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.data.variable import Variable
+from engine.inference.factors import Floats
+from engine.inference.network import Given, Network
+from engine.inference.question import Question, pose, resolve
+from engine.inference.scenario import Scenario
+from engine.inference.tables import SPARSE_ROWS, entropy_terms
+from engine.inference.wording import amount, describe_finding, headline, percent
+
+
+@dataclass(frozen=True)
+class Answer:
+    target: str
+    state: str
+    prior: dict[str, float]
+    posterior: dict[str, float]
+    prior_probability: float
+    probability: float
+    evidence_probability: float | None  # None with soft findings.
+    matching_rows: int | None  # None with soft findings, or without rows.
+    prior_expected: float | None  # In the target's original units, if it is a number.
+    expected: float | None
+    error: float  # Half the width of a 95% interval if the network had to be sampled; 0 if the answer is exact.
+    sentence: str
+    notes: tuple[str, ...]
+
+
+def ask(network: Network, scenario: Scenario) -> Answer:
+    """The chance of the target's state before and after the scenario's findings and interventions."""
+    after = pose(network, scenario)
+    before = after.without(*after.given.variables)
+    variable, given = network.variables[after.target], after.given
+    state, error = variable.states[after.state], after.error()
+    evidence = network.solve(given, after.target).evidence_probability if not given.soft else None
+    rows = _matching_rows(network, given)
+    means = [expected_value(variable, question.distribution()) for question in (before, after)]
+    prior_expected, expected = (None if math.isnan(mean) else float(mean) for mean in means)
+    outcome = describe_finding(variable.name, state)
+    return Answer(
+        target=variable.name,
+        state=state,
+        prior=dict(zip(variable.states, before.distribution().tolist(), strict=True)),
+        posterior=dict(zip(variable.states, after.distribution().tolist(), strict=True)),
+        prior_probability=before.probability(),
+        probability=after.probability(),
+        evidence_probability=evidence,
+        matching_rows=rows,
+        prior_expected=prior_expected,
+        expected=expected,
+        error=error,
+        sentence=headline(resolve(network, scenario), outcome, before.probability(), after.probability(), error > 0),
+        notes=(*_support(network, given, evidence, rows), *_cautions(after, before, prior_expected, expected)),
+    )
+
+
+def impact(network: Network, scenario: Scenario) -> pd.DataFrame:
+    """Every unobserved variable by how far the scenario moves it, with the state that moves most."""
+    given = network.given(scenario.findings, scenario.interventions)
+    prior, posterior = network.solve(network.given()).posteriors, network.solve(given).posteriors
+    nodes = network.solver.factors.nodes
+    starts, delta = nodes["first_state"], posterior - prior
+    terms = entropy_terms((prior + posterior) / 2) - (entropy_terms(prior) + entropy_terms(posterior)) / 2
+    # Of two states that move equally far, as both of a yes/no variable do, name the one that rises.
+    moved = np.lexsort((-delta, -np.abs(delta).round(12), np.arange(len(nodes)).repeat(nodes["states"])))[starts]
+    table = pd.DataFrame(
+        {
+            "variable": network.names,
+            "state": [variable.states[s] for variable, s in zip(network.variables, moved - starts, strict=True)],
+            "prior": prior[moved],
+            "posterior": posterior[moved],
+            "delta": delta[moved],
+            "delta_max": np.abs(delta[moved]),
+            "js": np.add.reduceat(terms, starts).clip(0),
+        }
+    )
+    return table.drop(index=list(given.variables)).sort_values(["delta_max", "js"], ascending=False, ignore_index=True)
+
+
+def expected_value(variable: Variable, probabilities: Floats) -> Floats:
+    """The mean in original units over the last axis, among states that are numbers; NaN if there are none."""
+    means = np.array(variable.means or [None] * len(variable.states), np.float64)
+    with np.errstate(invalid="ignore"):
+        mean: Floats = probabilities @ np.nan_to_num(means) / (probabilities @ ~np.isnan(means))
+    return mean
+
+
+def _matching_rows(network: Network, given: Given) -> int | None:
+    if network.data is None or given.soft:
+        return None
+    matches = np.ones(network.data.rows, np.bool_)
+    for variable, finding in (*given.findings, *given.interventions):
+        codes = network.data.codes[variable]
+        matches &= np.array(finding, np.bool_)[codes] if isinstance(finding, tuple) else codes == finding
+    return int(matches.sum())
+
+
+def _support(network: Network, given: Given, evidence: float | None, rows: int | None) -> list[str]:
+    """How much there is behind the answer."""
+    notes = []
+    if given.findings and evidence is not None:
+        notes.append(f"The network gives these findings a probability of {percent(evidence)}.")
+    if given.variables and rows is not None:
+        notes.append(f"{rows:,} of the {network.rows:,} rows {'matches' if rows == 1 else 'match'}.")
+        if rows < SPARSE_ROWS:
+            notes.append("With so few, the answer rests on the network's structure and not on cases like this one.")
+    elif given.findings and not given.interventions and evidence is not None and network.rows:
+        notes.append(f"That is about {evidence * network.rows:,.0f} of the {network.rows:,} rows it was learned from.")
+    return notes
+
+
+def _cautions(after: Question, before: Question, prior_expected: float | None, expected: float | None) -> list[str]:
+    notes = []
+    name = after.network.names[after.target]
+    if expected is not None:
+        overall = f", against {amount(prior_expected)} overall" if after.given.variables and prior_expected else ""
+        notes.append(f"The expected value of {name} is {amount(expected)}{overall}.")
+    if after.given.interventions:
+        notes.append("An intervention assumes that the arrows show cause and effect, which data alone cannot confirm.")
+    if error := max(after.error(), before.error()):
+        notes.append(f"The network is too dense to solve exactly, so this is sampled: ±{100 * error:.2g} points.")
+    return notes

@@ -1,0 +1,147 @@
+"""Scoring many cases: the target's chances for each row of a table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from engine.data import encode_cases
+from engine.data.sources import OneTable, read_one
+from engine.data.variable import UNOBSERVED, Variable
+from engine.data.wording import counted, listed, told_apart
+from engine.errors import InputError
+from engine.inference.answers import expected_value
+from engine.inference.factors import Codes, Floats, Integers, only, span
+from engine.inference.junction import empty_tree
+from engine.inference.network import Network
+from engine.inference.propagation import TOO_DENSE, solve_rows, workspace
+from engine.inference.solver import BRIEF_CELLS, Solver, solve_briefly
+from engine.progress import Progress
+from engine.settings.data import DataSettings
+
+STEP = "Scoring"
+ROW_CELLS = 2**17  # A row whose tree is larger than this repays an elimination order of its own.
+CHUNK = 512
+MOSTLY_BLANK = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    table: pd.DataFrame  # The cases as given, and then the results.
+    summary: pd.DataFrame  # For each variable: whether its column is absent, and its blank and unseen cells.
+    notes: tuple[str, ...]
+
+
+def predict(
+    network: Network,
+    target: str,
+    cases: OneTable,
+    progress: Progress | None = None,
+    settings: DataSettings | None = None,
+) -> Predictions:
+    """Score a DataFrame, a file or an upload with the network's own cuts. `settings` corrects how a file is read."""
+    index = network.index(target)
+    variable = network.variables[index]
+    others = [other for other in network.variables if other is not variable]
+    table = read_one(cases, settings or DataSettings.of())
+    codes, summary = encode_cases(others, table, settings)
+    if summary["absent"].all():
+        raise InputError(f"{table.name} has none of the network's columns: {listed([v.name for v in others])}.")
+    chances, errors = _score(network.solver, index, np.insert(codes, index, UNOBSERVED, axis=0), progress or Progress())
+    given = cases if isinstance(cases, pd.DataFrame) else table.preview(table.rows)
+    results = pd.DataFrame(_results(variable, chances, errors), index=given.index)
+    results.columns = pd.Index(told_apart([*map(str, given.columns), *results.columns])[given.shape[1] :])
+    return Predictions(pd.concat([given, results], axis=1), summary, _notes(summary, chances, errors))
+
+
+def predict_codes(network: Network, target: str, codes: Codes) -> Floats:
+    """The target's chances, a row for each case, from `codes[variable, case]`. An impossible case gets NaN.
+
+    The target's own codes are ignored.
+    """
+    return _score(network.solver, network.index(target), codes, Progress())[0]
+
+
+def _score(solver: Solver, target: int, codes: Codes, progress: Progress) -> tuple[Floats, Floats]:
+    """Each case's chances, and their sampling error."""
+    factors, wanted = solver.factors, only(solver.factors, target)
+    states = factors.nodes["states"]
+    if len(codes) != len(states) or ((codes >= states[:, None].astype(np.uint8)) & (codes != UNOBSERVED)).any():
+        raise InputError("The codes do not match the network's variables and states.")
+    rows = np.array(codes.T, np.uint8, order="C")
+    rows[:, target] = UNOBSERVED
+    rows[:, states == 1] = 0
+    if not len(rows):
+        return np.empty((0, states[target])), np.empty(0)
+    order, cells = _shared_order(solver, target, rows)
+    rows, copies = _distinct(rows) if cells > 10 * len(states) + 1000 else (rows, np.arange(len(rows)))
+
+    evidence = solver.no_evidence._replace(codes=solver.no_evidence.codes.copy())
+    tree, work = empty_tree(len(states), order), workspace(min(BRIEF_CELLS, max(ROW_CELLS, 2 * cells)))
+    posteriors, place = np.ones(states.sum()), span(factors, target)
+    chances, errors = np.empty((len(rows), states[target])), np.zeros(len(rows))
+    progress.plan(STEP, -(-len(rows) // CHUNK))
+    for start in range(0, len(rows), CHUNK):
+        progress.check()
+        chunk = slice(start, start + CHUNK)
+        solve_rows(factors, evidence, wanted, tree, work, rows[chunk], posteriors, posteriors[place], chances[chunk])
+        for row in start + np.flatnonzero(chances[chunk, 0] == TOO_DENSE):
+            progress.check()
+            chances[row], errors[row] = _score_alone(solver, target, rows[row])
+        progress.advance(STEP)
+    return chances[copies], errors[copies]
+
+
+def _shared_order(solver: Solver, target: int, rows: Codes) -> tuple[Integers, float]:
+    """One elimination order for all rows, made for the columns that most of them lack; and the cost with those."""
+    lacking = (rows[:: len(rows) // 1000 + 1] == UNOBSERVED).mean(axis=0) >= MOSTLY_BLANK
+    typical = solver.no_evidence._replace(codes=np.where(lacking, UNOBSERVED, 0).astype(np.uint8))
+    plan = solver.plan(typical, only(solver.factors, target))
+    stray = solver.usual_order[~np.isin(solver.usual_order, plan.tree.order)]
+    return np.concatenate([stray, plan.tree.order]), plan.cells
+
+
+def _distinct(rows: Codes) -> tuple[Codes, Integers]:
+    _, first, copies = np.unique(rows.view(f"V{rows.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    return rows[first], copies
+
+
+def _score_alone(solver: Solver, target: int, row: Codes) -> tuple[Floats | float, float]:
+    evidence, place = solver.no_evidence._replace(codes=row), span(solver.factors, target)
+    try:
+        solution = solve_briefly(solver.factors, evidence, solver.plan(evidence, only(solver.factors, target)))
+    except InputError:
+        return np.nan, 0.0
+    return solution.posteriors[place], 0.0 if solution.errors is None else solution.errors[place].max()
+
+
+def _results(variable: Variable, chances: Floats, errors: Floats) -> dict[str, Any]:
+    name, impossible = variable.name, np.isnan(chances[:, 0])
+    results: dict[str, Any] = {f"P({name} = {label})": chances[:, s] for s, label in enumerate(variable.states)}
+    likeliest = np.where(impossible, -1, chances.argmax(axis=1))
+    results[f"predicted {name}"] = pd.Categorical.from_codes(likeliest, pd.Index(variable.states))
+    if variable.means:
+        results[f"expected {name}"] = expected_value(variable, chances)
+    if errors.any():
+        results["sampling error"] = errors
+    if impossible.any():
+        results["note"] = np.where(impossible, "Impossible in this network", "")
+    return results
+
+
+def _notes(summary: pd.DataFrame, chances: Floats, errors: Floats) -> tuple[str, ...]:
+    notes = [f"Scored {counted(len(chances), 'case')}."]
+    if absent := summary.loc[summary["absent"], "variable"].tolist():
+        notes.append(f"No column for {listed(absent)}: taken as unknown.")
+    for column, cell, state in (("blank", "blank cell", "blanks"), ("unseen", "unseen value", "other categories")):
+        if names := summary.loc[summary[column] > 0, "variable"].tolist():
+            notes.append(
+                f"{counted(int(summary[column].sum()), cell)} in {listed(names)}: "
+                f"taken as unknown, unless the variable has a state for {state}."
+            )
+    if impossible := int(np.isnan(chances[:, 0]).sum()):
+        notes.append(f"{counted(impossible, 'case')} left unanswered, as impossible in this network.")
+    if errors.any():
+        notes.append(f"{counted(int(np.count_nonzero(errors)), 'case')} sampled, as too dense to solve exactly.")
+    return tuple(notes)

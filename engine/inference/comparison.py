@@ -1,0 +1,112 @@
+"""Answers side by side: several scenarios, or one scenario at several scales."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from engine.data import Variable, find_state
+from engine.errors import InputError
+from engine.inference.answers import ask
+from engine.inference.network import Network
+from engine.inference.question import resolve
+from engine.inference.scenario import Finding, Scenario
+from engine.inference.uncertainty import credible_interval
+from engine.inference.wording import describe_conditions
+
+TEXTS = ["target", "state", "findings"]
+NUMBERS = ["prior", "probability", "low", "high", "expected", "evidence_probability", "matching_rows", "error"]
+_NUMBER = re.compile(r"-?[\d.]+(e[+-]?\d+)?")
+
+
+def compare_scenarios(
+    network: Network | Callable[[str | None], Network], scenarios: Mapping[str, Scenario]
+) -> pd.DataFrame:
+    """A row for each scenario. Pass `run.network` to answer each at its own scale."""
+
+    def answer(name: str) -> dict[str, Any]:
+        return _row(network if isinstance(network, Network) else network(scenarios[name].scale), scenarios[name])
+
+    return _table("scenario", scenarios, answer)
+
+
+def compare_networks(networks: Mapping[str, Network], scenario: Scenario) -> pd.DataFrame:
+    """A row for each scale. The scenario's labels are those of its own scale, or else of the first.
+
+    A raw value finds its bin at each scale. A bin that another scale lacks is matched by rank, lowest to lowest
+    and highest to highest; the row shows the bins used, and its note says so.
+    """
+    home = networks.get(scenario.scale or "") or next(iter(networks.values()))
+    scenario = scenario.but(state=scenario.state or resolve(home, scenario).state)
+
+    def answer(scale: str) -> dict[str, Any]:
+        move = _Move(home, networks[scale])
+        row = _row(networks[scale], move.scenario(scenario))
+        note = f"The bins of {', '.join(move.ranked)} differ here, and were matched by rank." if move.ranked else ""
+        return row | {"note": note}
+
+    return _table("scale", networks, answer)
+
+
+def _table(key: str, names: Mapping[str, object], answer: Callable[[str], dict[str, Any]]) -> pd.DataFrame:
+    rows = []
+    for name in names:
+        try:
+            rows.append({key: name, "note": ""} | answer(name))
+        except InputError as error:
+            rows.append({key: name, **dict.fromkeys(TEXTS, ""), "note": str(error)})
+    table = pd.DataFrame(rows, columns=[key, *TEXTS, *NUMBERS, "note"])
+    return table.astype(dict.fromkeys(NUMBERS, "float64") | {"matching_rows": "Int64"})
+
+
+def _row(network: Network, scenario: Scenario) -> dict[str, Any]:
+    answer, interval = ask(network, scenario), credible_interval(network, scenario)
+    findings = "; ".join(describe_conditions(resolve(network, scenario)))
+    bounds = interval._asdict() if interval else {}
+    return vars(answer) | bounds | {"findings": findings, "prior": answer.prior_probability}
+
+
+class _Move:
+    """Rewords a scenario from the labels of one network into those of another."""
+
+    def __init__(self, home: Network, away: Network) -> None:
+        self.home, self.away = home, away
+        self.ranked: dict[str, None] = {}
+
+    def scenario(self, scenario: Scenario) -> Scenario:
+        return scenario.but(
+            state=self._label(scenario.target, scenario.state) if scenario.target and scenario.state else None,
+            findings={name: self._finding(name, finding) for name, finding in scenario.findings.items()},
+            interventions={name: self._label(name, state) for name, state in scenario.interventions.items()},
+        )
+
+    def _finding(self, name: str, finding: Finding) -> Finding:
+        if isinstance(finding, str):
+            return self._label(name, finding)
+        if isinstance(finding, tuple):
+            return tuple(self._label(name, label) for label in finding)
+        weights = resolve(self.home, Scenario(findings={name: finding})).findings.popitem()[1]
+        if not isinstance(weights, dict):
+            return self._finding(name, weights)
+        # Every state here needs a likelihood, so each is looked up at home.
+        here, there = self.away.variable(name), self.home.variable(name)
+        return {
+            state: weights[there.states[find_state(there, self._match(here, there, state))]] for state in here.states
+        }
+
+    def _label(self, name: str, label: str) -> str:
+        return self._match(self.home.variable(name), self.away.variable(name), label)
+
+    def _match(self, source: Variable, destination: Variable, label: str) -> str:
+        bins, others = _numbers(source), _numbers(destination)
+        # A bin of one value is named by it, and as a raw value needs no guess.
+        if not source.binned or label not in bins or label in destination.states or _NUMBER.fullmatch(label):
+            return label
+        self.ranked[source.name] = None
+        return others[round(bins.index(label) / max(1, len(bins) - 1) * (len(others) - 1))]
+
+
+def _numbers(variable: Variable) -> list[str]:
+    labels = [label for state, label in enumerate(variable.states) if state != variable.missing_state]
+    return labels or list(variable.states)

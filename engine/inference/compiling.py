@@ -1,0 +1,20 @@
+"""Compiling the kernels before the first question needs them."""
+
+import numpy as np
+
+from engine.data.variable import Variable
+from engine.inference.cases import predict_codes
+from engine.inference.network import Network
+from engine.inference.sampling import anneal, estimate
+
+
+def warm_up() -> None:
+    """Run every kernel once on a tiny network, those of an ordinary click first."""
+    variables = [Variable(name, ("no", "yes")) for name in "ab"]
+    network = Network(variables, [(), (0,)], [np.full(2, 0.5), np.full((2, 2), 0.5)])
+    network.posteriors()
+    predict_codes(network, "a", network.sample(1).codes)
+    solver = network.solver
+    solver.explain(solver.no_evidence)
+    estimate(solver.factors, solver.no_evidence, solver.everything, 20)
+    anneal(solver.factors, solver.no_evidence, 20)

@@ -1,0 +1,79 @@
+"""A scenario checked against a network."""
+
+from typing import NamedTuple
+
+from engine.data import Variable, find_state
+from engine.errors import InputError
+from engine.inference.factors import Floats, span
+from engine.inference.findings import Weights, is_soft
+from engine.inference.network import Given, Network
+from engine.inference.scenario import Finding, Scenario
+
+AFFIRMATIVE = {"yes", "y", "true", "1", "present", "positive"}
+
+
+class Question(NamedTuple):
+    """The chance of one state of one variable, given findings and interventions."""
+
+    network: Network
+    given: Given
+    target: int
+    state: int
+
+    @property
+    def states(self) -> slice:
+        """Where the target lies in an array by state."""
+        return span(self.network.solver.factors, self.target)
+
+    def distribution(self) -> Floats:
+        return self.network.solve(self.given, self.target).posteriors[self.states]
+
+    def probability(self) -> float:
+        return float(self.distribution()[self.state])
+
+    def error(self) -> float:
+        errors = self.network.solve(self.given, self.target).errors
+        return 0.0 if errors is None else float(errors[self.states].max())
+
+    def without(self, *variables: int) -> "Question":
+        """The same question with nothing known of these variables."""
+        findings = tuple(item for item in self.given.findings if item[0] not in variables)
+        interventions = tuple(item for item in self.given.interventions if item[0] not in variables)
+        return self._replace(given=Given(findings, interventions))
+
+
+def pose(network: Network, scenario: Scenario) -> Question:
+    if scenario.target is None:
+        raise InputError("Choose a target variable.")
+    target = network.index(scenario.target)
+    variable = network.variables[target]
+    state = find_state(variable, default_state(variable) if scenario.state is None else scenario.state)
+    return Question(network, network.given(scenario.findings, scenario.interventions), target, state)
+
+
+def default_state(variable: Variable) -> str:
+    """The state that people most likely ask about: the highest of numbers; else a yes; else the first."""
+    real = [label for state, label in enumerate(variable.states) if state != variable.missing_state]
+    real = real or list(variable.states)
+    return real[-1] if variable.numeric else next((label for label in real if label.casefold() in AFFIRMATIVE), real[0])
+
+
+def resolve(network: Network, scenario: Scenario) -> Scenario:
+    """The same scenario in the network's exact names and labels, with raw values replaced by their bins."""
+    given = network.given(scenario.findings, scenario.interventions)
+    names, variables = network.names, network.variables
+    exact = scenario.but(
+        findings={names[v]: _labelled(variables[v], finding) for v, finding in given.findings},
+        interventions={names[v]: variables[v].states[state] for v, state in given.interventions},
+    )
+    if scenario.target is None:
+        return exact
+    question = pose(network, scenario)
+    return exact.but(target=names[question.target], state=variables[question.target].states[question.state])
+
+
+def _labelled(variable: Variable, finding: int | Weights) -> Finding:
+    if not isinstance(finding, tuple):
+        return variable.states[finding]
+    weights = dict(zip(variable.states, finding, strict=True))
+    return weights if is_soft(finding) else tuple(state for state, weight in weights.items() if weight)

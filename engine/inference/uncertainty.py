@@ -1,0 +1,137 @@
+"""How far the data support an answer: given so many rows, and given the directions that they leave open."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.data.variable import UNOBSERVED
+from engine.errors import ImpossibleEvidence
+from engine.inference.factors import Codes, Factors, Flags, Integers, only
+from engine.inference.network import Network, evidence_of
+from engine.inference.question import pose
+from engine.inference.scenario import Scenario
+from engine.inference.solver import solve_briefly
+from engine.structure.equivalence import orientations_around
+from engine.structure.graph import Parents
+
+LEVEL = 0.9
+MIN_DRAWS, MAX_DRAWS = 100, 1000
+WORK = 10**8  # In cells of a junction tree: about half a second.
+DRAW_COST = 15  # Drawing a probability takes about as long as this many cells.
+MAX_ORIENTATIONS = 64
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+class OrientationRange(NamedTuple):
+    low: float
+    high: float
+    orientations: int
+    edges: list[tuple[str, str]]  # The open edges at the variables intervened on.
+    complete: bool  # False if there were too many orientations to try them all.
+
+
+def credible_interval(network: Network, scenario: Scenario) -> Interval | None:
+    """The middle 90% of the target's chance when the tables are drawn from their Dirichlet posteriors.
+
+    It takes the graph as given. None for a network that was not learned from rows.
+    """
+    question = pose(network, scenario)
+    estimate = question.probability()
+    if network.counts is None:
+        return None
+    evidence = evidence_of(network.solver, question.given)
+    plan = network.solver.plan(evidence, only(network.solver.factors, question.target))
+    if evidence.codes[question.target] != UNOBSERVED:
+        return Interval(estimate, estimate)
+    tables = _Tables(network, network.counts, plan.tree.used, evidence.codes)
+    draws = int(np.clip(WORK / (plan.cells + DRAW_COST * len(tables.cells)), MIN_DRAWS, MAX_DRAWS))
+    chances = [
+        solve_briefly(factors, evidence, plan).posteriors[question.states][question.state]
+        for factors in tables.draw(draws)
+    ]
+    low, high = np.quantile(chances, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+    # A state never seen has so skewed a posterior that its mean lies beyond the quantile.
+    return Interval(min(float(low), estimate), max(float(high), estimate))
+
+
+def intervention_range(network: Network, scenario: Scenario) -> OrientationRange | None:
+    """The least and most that the target's chance could be, over the graphs that fit the data equally well.
+
+    None if the direction of every edge at the variables intervened on is settled.
+    """
+    question = pose(network, scenario)
+    forced = [variable for variable, _ in question.given.interventions]
+    edges = sorted(edge for edge in network.reversible if set(edge) & set(forced))
+    if not edges or network.counts is None:
+        return None
+    graphs = _orientations(network, forced)
+    chances = [question.probability()]
+    for parents in graphs[:MAX_ORIENTATIONS]:
+        counts = [_recount(network, network.counts, (*family, child)) for child, family in enumerate(parents)]
+        turned = Network.from_counts(network.variables, parents, counts, network.prior)
+        with suppress(ImpossibleEvidence):
+            chances.append(question._replace(network=turned).probability())
+    names = [(network.names[parent], network.names[child]) for parent, child in edges]
+    tried = min(len(graphs), MAX_ORIENTATIONS)
+    return OrientationRange(min(chances), max(chances), tried, names, tried == len(graphs))
+
+
+class _Tables:
+    """The Dirichlet posteriors of those rows of the tables that a question can reach."""
+
+    def __init__(self, network: Network, counts: Sequence[Integers], used: Flags, codes: Codes) -> None:
+        self.factors = network.solver.factors
+        cells, weights = [], []
+        for child in np.flatnonzero(used):
+            table = counts[child]
+            reach = tuple(slice(None) if codes[p] == UNOBSERVED else codes[p] for p in network.parents[child])
+            rows = np.arange(table.size).reshape(table.shape)[reach].reshape(-1, table.shape[-1])
+            cells.append(self.factors.nodes[child]["first_cell"] + rows)
+            known = table.ravel()[rows] + network.prior / table.size
+            weights.append(
+                known + ~known.any(axis=1, keepdims=True) / table.size
+            )  # No rows and no prior: anything goes.
+        self.cells = np.concatenate(cells, axis=None)
+        self.weights = np.concatenate(weights, axis=None)
+        self.lengths = np.concatenate([np.full(len(rows), rows.shape[1]) for rows in cells])
+
+    def draw(self, times: int) -> Iterator[Factors]:
+        rng = np.random.default_rng(0)
+        factors = self.factors._replace(values=self.factors.values.copy())
+        starts = self.lengths.cumsum() - self.lengths
+        possible = self.weights > 0
+        for _ in range(times):
+            # Gamma(a) is Gamma(a + 1) × U^(1/a). In logarithms, a row of tiny weights cannot round to all zeros.
+            with np.errstate(divide="ignore"):
+                logs = np.log(rng.gamma(self.weights + 1)) - rng.exponential(size=len(possible)) / self.weights
+            logs -= np.maximum.reduceat(logs, starts).repeat(self.lengths)
+            odds = np.exp(np.maximum(logs, -100)) * possible
+            factors.values[self.cells] = odds / np.add.reduceat(odds, starts).repeat(self.lengths)
+            yield factors
+
+
+def _orientations(network: Network, forced: Sequence[int]) -> list[Parents]:
+    """An equivalent graph for each choice of parents of the forced variables; one over the limit shows it was hit."""
+    graphs: list[Parents] = [network.parents]
+    still_open = {*network.reversible, *((child, parent) for parent, child in network.reversible)}
+    for variable in forced:
+        turned: list[Parents] = []
+        for graph in graphs:
+            turned += orientations_around(graph, still_open, variable, MAX_ORIENTATIONS + 1 - len(turned))
+        graphs, still_open = turned, {edge for edge in still_open if variable not in edge}
+    return graphs
+
+
+def _recount(network: Network, counts: Sequence[Integers], family: tuple[int, ...]) -> Integers:
+    """A family's counts without the rows: in an equivalent graph, each family lies within one of the original's."""
+    originals = ((*network.parents[member], member) for member in reversed(family))
+    original = next(original for original in originals if set(family) <= set(original))
+    axes = [original.index(member) for member in family]
+    summed: Integers = np.einsum(counts[original[-1]], list(range(len(original))), axes)
+    return summed

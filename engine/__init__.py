@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from engine.data import read_table
     from engine.formats import read_network, write_network
     from engine.inference import Network
-    from engine.runs import Run, learn, open_run
+    from engine.runs import Run, average, check, learn, open_run, recover, validate
     from engine.settings import Settings
+    from engine.stability.comparison import compare
 
 __all__ = [
     "Cancelled",
@@ -21,10 +22,15 @@ __all__ = [
     "Progress",
     "Run",
     "Settings",
+    "average",
+    "check",
+    "compare",
     "learn",
     "open_run",
     "read_network",
     "read_table",
+    "recover",
+    "validate",
     "write_network",
 ]
 
@@ -33,10 +39,15 @@ _HOMES = {
     "Network": "inference",
     "Run": "runs",
     "Settings": "settings",
+    "average": "runs",
+    "check": "runs",
+    "compare": "stability.comparison",
     "learn": "runs",
     "open_run": "runs",
     "read_network": "formats",
     "read_table": "data",
+    "recover": "runs",
+    "validate": "runs",
     "write_network": "formats",
 }
 

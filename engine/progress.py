@@ -13,6 +13,9 @@ class Progress:
         self._lock = threading.Lock()
         self._cancelled = threading.Event()
 
+    def __reduce__(self) -> tuple[type["Progress"], tuple[()]]:
+        return Progress, ()  # A task sent to another process gets one of its own.
+
     @property
     def steps(self) -> dict[str, tuple[int, int]]:
         """{step: (tasks done, tasks in all)}, in the order planned."""

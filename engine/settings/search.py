@@ -1,6 +1,7 @@
 """Settings of the structure search. Each description is also the help of a command flag."""
 
-from typing import Literal
+from collections.abc import Collection
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -33,3 +34,23 @@ class SearchSettings(Checked):
     forbidden: tuple[Edge, ...] = Field((), description="Edges that may not be in the graph.")
     tiers: tuple[tuple[str, ...], ...] = Field((), description="Groups of variables; no edge leads to an earlier one.")
     seed: int = Field(0, ge=0, description="Seed of all random choices.")
+
+    def about(self, names: Collection[str]) -> Self:
+        """The same settings for these variables only: constraints on any others are dropped."""
+        known, order = set(names), self.order
+        if isinstance(order, tuple):
+            order = tuple(name for name in order if name in known) if known.issubset(order) else None
+        return self.but(
+            order=order,
+            required=[edge for edge in self.required if known.issuperset(edge)],
+            forbidden=[edge for edge in self.forbidden if known.issuperset(edge)],
+            tiers=[[name for name in tier if name in known] for tier in self.tiers],
+        )
+
+    def with_edge(self, parent: str, child: str, rule: Literal["require", "forbid", "reverse", "free"]) -> Self:
+        """The settings with one rule for this pair, in place of any it had. `forbid` bars both directions."""
+        pair = [(parent, child), (child, parent)]
+        required = [edge for edge in self.required if edge not in pair]
+        forbidden = [edge for edge in self.forbidden if edge not in pair]
+        required += {"require": pair[:1], "reverse": pair[1:]}.get(rule, [])
+        return self.but(required=required, forbidden=forbidden + (pair if rule == "forbid" else []))

@@ -1,1 +1,17 @@
 """Searching for the graph."""
+
+
+def warm_up() -> None:
+    """Compile the search kernels, or load them from the cache, so that the first real search need not."""
+    import numpy as np
+
+    from engine.data.encoded import Encoded
+    from engine.data.variable import Variable
+    from engine.progress import Progress
+    from engine.settings.search import SearchSettings
+    from engine.structure.search import Search
+
+    table = Encoded((Variable("a", ("0", "1")), Variable("b", ("0", "1"))), np.eye(2, dtype=np.uint8))
+    for algorithm in ("order", "hill-climb"):
+        search = Search(table, SearchSettings.of(algorithm=algorithm, score="bic", max_parents=1))
+        search.measure(search.quick(Progress()).parents)

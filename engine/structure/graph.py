@@ -24,13 +24,29 @@ def topological_order(parents: Parents) -> list[int]:
     return list(TopologicalSorter(dict(enumerate(parents))).static_order())
 
 
-def markov_blanket(parents: Parents, node: int) -> set[int]:
-    """A node's parents, its children, and its children's other parents."""
-    blanket = set(parents[node])
+def place_parents_first(order: Sequence[int], parents: Parents) -> list[int]:
+    """`order`, with each node's ancestors pulled in front of it."""
+    placed: dict[int, None] = {}
+    waiting = list(reversed(order))
+    while waiting:
+        if unplaced := [parent for parent in parents[waiting[-1]] if parent not in placed]:
+            waiting += unplaced
+        else:
+            placed[waiting.pop()] = None
+    return list(placed)
+
+
+def markov_blankets(parents: Parents) -> list[set[int]]:
+    """For each node: its parents, its children, and its children's other parents."""
+    blankets: list[set[int]] = [set() for _ in parents]
     for child, family in enumerate(parents):
-        if node in family:
-            blanket.update(family, [child])
-    return blanket - {node}
+        for member in (child, *family):
+            blankets[member].update({child, *family} - {member})
+    return blankets
+
+
+def markov_blanket(parents: Parents, node: int) -> set[int]:
+    return markov_blankets(parents)[node]
 
 
 def is_ancestor(parents: Sequence[Iterable[int]], ancestor: int, node: int) -> bool:

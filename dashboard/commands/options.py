@@ -1,0 +1,76 @@
+"""Flags that several commands share: the settings, made from their fields, and where the work runs."""
+
+import csv
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from engine.errors import InputError
+from engine.settings import Settings
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_EDGE_SIGN = "->"
+_ORDER_RULES = ("columns", "mutual-information", "spanning-tree")
+
+
+def _names(text: str) -> list[str]:
+    """A list with commas, in which a name that holds a comma is quoted."""
+    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [])]
+
+
+def _edge(text: str) -> list[str]:
+    ends = [name.strip() for name in text.replace("→", _EDGE_SIGN).split(_EDGE_SIGN)]
+    if len(ends) != 2 or not all(ends):
+        raise InputError(f'Write an edge as "PARENT{_EDGE_SIGN}CHILD", in quotes, not as "{text}".')
+    return ends
+
+
+# For settings that are not one plain value: (what the help shows, how to read it, whether the flag repeats).
+_COMPOUND: dict[str, tuple[str, Callable[[str], Any], bool]] = {
+    "scales": ("A,B,...", _names, False),
+    "variables": ("A,B,...", _names, False),
+    "coordinates": ("X,Y", _names, False),
+    "cell_sizes": ("auto|5,10,...", lambda text: text if text == "auto" else _names(text), False),
+    "order": ("RULE|A,B,...", lambda text: text if text in _ORDER_RULES else _names(text), False),
+    "required": ('"A->B"', _edge, True),
+    "forbidden": ('"A->B"', _edge, True),
+    "tiers": ("A,B,...", _names, True),
+}
+
+
+def settings_options(command: Command) -> Command:
+    """Add `--settings FILE`, and a flag for each setting. `read_settings` puts them together."""
+    schema = Settings.model_json_schema()["properties"]
+    for name, field in reversed(Settings.model_fields.items()):
+        flag, help_text = "--" + name.replace("_", "-"), field.description or ""
+        form = schema[name].get("anyOf", [schema[name]])[0]
+        if name in _COMPOUND:
+            shown, _, repeats = _COMPOUND[name]
+            help_text += " Repeat the flag for each." * repeats + (
+                f" Rules: {', '.join(_ORDER_RULES)}." * (name == "order")
+            )
+            command = click.option(flag, metavar=shown, multiple=repeats, help=help_text)(command)
+        elif form["type"] == "boolean":
+            command = click.option(f"{flag}/--no-{flag[2:]}", default=None, help=help_text)(command)
+        elif form["type"] != "object":
+            shown = "|".join(form.get("enum", ())) or ("TEXT" if form["type"] == "string" else "N")
+            command = click.option(flag, metavar=shown, help=help_text)(command)
+    help_text = "A settings file saved from the dashboard. Flags override it."
+    return click.option("--settings", type=click.Path(path_type=Path), metavar="FILE", help=help_text)(command)
+
+
+def read_settings(flags: dict[str, Any]) -> Settings:
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    path = given.pop("settings", None)
+    for name in given.keys() & _COMPOUND.keys():
+        _, read, repeats = _COMPOUND[name]
+        given[name] = [read(text) for text in given[name]] if repeats else read(given[name])
+    return (Settings.read(path) if path else Settings.of()).but(**given)
+
+
+def worker_options(command: Command) -> Command:
+    command = click.option("--cluster", metavar="ADDRESS", help="Run the tasks on this Dask scheduler.")(command)
+    return click.option("--jobs", type=click.IntRange(1), metavar="N", help="Threads; all cores by default.")(command)

@@ -1,0 +1,152 @@
+"""The checks of a run. Each returns a new run that holds its results beside the earlier ones."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, Literal, TypeVar, Unpack, get_args
+
+from engine.data import Encoded, encode_study
+from engine.errors import InputError
+from engine.inference import Network
+from engine.runs.run import Learned, Run
+from engine.settings import Settings
+from engine.settings.data import MAX_BINS
+from engine.stability import bootstrap, sensitivity
+from engine.stability.recovery import try_recovery
+from engine.stability.sensitivity import Variant
+from engine.stability.size_matched import check_absences
+from engine.stability.validation import FOLDS, cross_validate
+from engine.structure.search import Search
+from engine.workers import Task, WorkerOptions, Workers
+
+Check = Literal["bootstrap", "size-matched", "settings", "orders", "pc"]
+USUAL_CHECKS: tuple[Check, ...] = ("bootstrap", "size-matched", "settings")
+
+Result = TypeVar("Result")
+
+
+def check(
+    run: Run, checks: Collection[Check] = USUAL_CHECKS, replicates: int | None = None, **options: Unpack[WorkerOptions]
+) -> Run:
+    """Run some checks of the edges at every scale. The usual ones are those behind `run.verdicts`."""
+    checks = [checks] if isinstance(checks, str) else checks
+    if unknown := set(checks) - set(get_args(Check)):
+        raise InputError(f"There is no check called {min(unknown)}. The checks are {', '.join(get_args(Check))}.")
+    replicates = run.settings.bootstrap or bootstrap.REPLICATES if replicates is None else replicates
+    if run.settings.but(bootstrap=replicates).bootstrap < 1:
+        raise InputError("The bootstrap needs at least one replicate.")
+    workers, settings = _workers(run, options), run.settings
+    if "bootstrap" in checks:
+        run = with_bootstrap(run, replicates, workers)
+    found: dict[str, Any] = {}
+    if "size-matched" in checks:
+        graphs = {scale: learned.structure.parents for scale, learned in run.learned.items()}
+        found["absences"] = tuple(check_absences(_searches(run), graphs, workers))
+    if "settings" in checks:
+        rebinned = _rebinned(run)
+        found["settings"] = _variants(
+            run, workers, lambda s, table: sensitivity.setting_tasks(f"Settings, {s}", table, settings, rebinned[s])
+        )
+    if "orders" in checks:
+        found["orders"] = _variants(run, workers, lambda s, table: sensitivity.order_tasks(f"K2, {s}", table, settings))
+    if "pc" in checks:
+        opinions = _variants(run, workers, lambda s, table: [sensitivity.opinion_task(f"PC, {s}", table, settings)])
+        found["pc"] = {scale: variant for scale, (variant,) in opinions.items()}
+    return _with(run, workers, **found)
+
+
+def with_bootstrap(run: Run, replicates: int, workers: Workers) -> Run:
+    plans = {
+        scale: bootstrap.resampling_tasks(f"Bootstrap, {scale}", search, replicates)
+        for scale, search in _searches(run).items()
+    }
+    batches = _run_by_scale(plans, bootstrap.Tallies, workers)
+    return _with(run, workers, bootstrap={scale: bootstrap.merge(own) for scale, own in batches.items()})
+
+
+def validate(
+    run: Run, target: str, scale: str | None = None, folds: int = FOLDS, **options: Unpack[WorkerOptions]
+) -> Run:
+    """Cross-validate the prediction of one target. The result is the last of `run.checks.validations`."""
+    if run.study is None:
+        raise InputError("Validation needs the original values, which a saved run does not hold. Learn it again first.")
+    workers, scale = _workers(run, options), run.scale(scale)
+    new = cross_validate(run.study, scale, run.network(scale).variable(target), run.settings, folds, workers)
+    others = [old for old in run.checks.validations if (old.scale, old.target) != (new.scale, new.target)]
+    return _with(run, workers, validations=(*others, new))
+
+
+def recover(
+    run: Run,
+    rows: Sequence[int] | int | None = None,
+    known: Network | None = None,
+    name: str = "the learned network",
+    settings: Settings | None = None,
+    **options: Unpack[WorkerOptions],
+) -> Run:
+    """Learn from rows drawn from a `known` network, by default the run's first, under the run's settings.
+
+    The result is the last of `run.checks.recoveries`.
+    """
+    known = known or run.network()
+    if rows is None:
+        have = known.rows or 2000
+        rows = [max(10, round(have * factor)) for factor in (0.1, 0.3, 1, 3, 10) if have * factor <= max(have, 200_000)]
+    workers = replace(_workers(run, options), checkpoints=None)  # The run's id says nothing about `known`.
+    new = try_recovery(known, name, [rows] if isinstance(rows, int) else rows, settings or run.requested, workers)
+    return _with(run, workers, recoveries=(*(old for old in run.checks.recoveries if old.name != name), new))
+
+
+def average(run: Run, threshold: float = bootstrap.THRESHOLD) -> Run:
+    """A run whose networks hold the links with at least this bootstrap confidence."""
+    if not run.checks.bootstrap:
+        raise InputError("The averaged network needs the bootstrap. Run the checks first.")
+    if not 0 < threshold <= 1:
+        raise InputError(f"The threshold cannot be {threshold}. It is a share, above 0 and at most 1.")
+    learned = {}
+    for scale, search in _searches(run).items():
+        links = run.checks.bootstrap[scale].links()
+        structure = search.adopt(link[:2] for link in links if link.confidence >= threshold)
+        fit = search.measure(structure.parents)
+        learned[scale] = Learned.of(run.learned[scale].table, structure, fit, run.settings.prior)
+    # These checks were about the graphs that are being replaced.
+    checks = replace(run.checks, absences=None, validations=(), recoveries=())
+    scenarios = dict(run.scenarios)
+    return replace(run, learned=learned, averaged_at=threshold, checks=checks, scenarios=scenarios, known_id=None)
+
+
+def _workers(run: Run, options: WorkerOptions) -> Workers:
+    return Workers.of(options, lambda: run.id)
+
+
+def _with(run: Run, workers: Workers, **found: Any) -> Run:
+    return replace(run, checks=replace(run.checks, **found), checkpoints=workers.checkpoints or run.checkpoints)
+
+
+def _searches(run: Run) -> dict[str, Search]:
+    return {scale: Search(learned.table, run.settings) for scale, learned in run.learned.items()}
+
+
+def _run_by_scale(
+    plans: dict[str, list[Task]], result_type: type[Result], workers: Workers
+) -> dict[str, tuple[Result, ...]]:
+    results = iter(workers.run([task for tasks in plans.values() for task in tasks], result_type))
+    return {scale: tuple(islice(results, len(tasks))) for scale, tasks in plans.items()}
+
+
+def _variants(run: Run, workers: Workers, plan: Callable[[str, Encoded], list[Task]]) -> dict[str, tuple[Variant, ...]]:
+    return _run_by_scale(
+        {scale: plan(scale, learned.table) for scale, learned in run.learned.items()}, Variant, workers
+    )
+
+
+def _rebinned(run: Run) -> dict[str, dict[int, Encoded]]:
+    """Each scale's table with one bin fewer and one more, if the original values are still at hand."""
+    tables: dict[str, dict[int, Encoded]] = {scale: {} for scale in run.scales}
+    bins = run.settings.bins or 0
+    for count in (bins - 1, bins + 1):
+        if run.study and 2 <= count <= MAX_BINS:
+            encoded = encode_study(run.study, run.settings.but(bins=count)).tables
+            for scale in run.scales:
+                tables[scale][count] = encoded[scale]
+    return tables

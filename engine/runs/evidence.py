@@ -1,0 +1,112 @@
+"""What the checks found, as tables."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from engine.stability.comparison import Comparison, compare_edges
+from engine.stability.sensitivity import Variant, link_shares
+from engine.stability.size_matched import home_scales
+from engine.stability.verdicts import MEANINGS, verdict
+from engine.structure.graph import Arc, arcs
+
+if TYPE_CHECKING:
+    from engine.runs.run import Run
+
+PRESENT, REVERSED, TRULY_ABSENT, TOO_FEW_ROWS, ABSENT = "present", "reversed", "truly absent", "too few rows", "absent"
+
+
+def _home_edges(run: "Run") -> list[tuple[int, int, str]]:
+    """Each linked pair as it is directed at its home: the scale with the most rows that has it."""
+    graphs = {scale: learned.structure.parents for scale, learned in run.learned.items()}
+    homes = home_scales(graphs, dict(zip(run.scales, run.overview["rows"], strict=True)))
+    return [
+        (a, b, scale) for scale, graph in graphs.items() for a, b in arcs(graph) if homes[frozenset((a, b))] == scale
+    ]
+
+
+def presence(run: "Run") -> pd.DataFrame:
+    """One row for each linked pair at each scale. `survival` is from the size-matched check, where it applies."""
+    names, records = run.variables, []
+    absences = {(found.a, found.b, found.scale): found for found in run.checks.absences or ()}
+    for a, b, _ in _home_edges(run):
+        for scale, learned in run.learned.items():
+            parents, absence = learned.structure.parents, absences.get((min(a, b), max(a, b), scale))
+            status, gain = ABSENT, None
+            if a in parents[b]:
+                status, gain = PRESENT, learned.fit.gains[b][parents[b].index(a)]
+            elif b in parents[a]:
+                status, gain = REVERSED, learned.fit.gains[a][parents[a].index(b)]
+            elif absence:
+                status = TRULY_ABSENT if absence.truly_absent else TOO_FEW_ROWS
+            records.append((names[a], names[b], scale, status, gain, absence and absence.survival))
+    table = pd.DataFrame(records, columns=["parent", "child", "scale", "status", "gain", "survival"])
+    return table.astype({"gain": float, "survival": float})
+
+
+def verdicts(run: "Run") -> pd.DataFrame:
+    """One verdict for each linked pair, with the figures behind it, taken at the pair's home `scale`."""
+    names, checks, records = run.variables, run.checks, []
+    links = {scale: {link[:2]: link for link in tallies.links()} for scale, tallies in checks.bootstrap.items()}
+    shares = {scale: link_shares(variants) for scale, variants in checks.settings.items() if variants}
+    where: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for parent, child, scale, status in presence(run).iloc[:, :4].itertuples(index=False):
+        where[parent, child, PRESENT if status == REVERSED else status].append(scale)
+    for a, b, scale in _home_edges(run) if links else ():
+        confidence = forward = backward = 0.0
+        if (a, b) in links[scale]:
+            confidence, forward, backward = links[scale][a, b][2:]
+        elif (b, a) in links[scale]:
+            confidence, backward, forward = links[scale][b, a][2:]
+        share = shares[scale].get(frozenset((a, b)), 0.0) if scale in shares else None
+        found, absent, unclear = (
+            ", ".join(where[names[a], names[b], s]) for s in (PRESENT, TRULY_ABSENT, TOO_FEW_ROWS)
+        )
+        word = verdict(confidence, share, bool(absent))
+        records.append((names[a], names[b], word, confidence, forward, backward, share, scale, found, absent, unclear))
+    records.sort(key=lambda record: (list(MEANINGS).index(record[2]), -record[3], record[:2]))
+    columns = ["parent", "child", "verdict", "confidence", "forward", "backward", "settings_share", "scale"]
+    table = pd.DataFrame(records, columns=[*columns, "found_at", "truly_absent_at", "too_few_rows_at"])
+    return table.astype({"confidence": float, "settings_share": float})
+
+
+def confidence(run: "Run", scale: str) -> pd.DataFrame:
+    """Every pair that any replicate linked. `learned` is false for those that the run itself missed."""
+    names, learned = run.variables, _linked(run, scale)
+    records = [
+        (names[a], names[b], *shares, frozenset((a, b)) in learned)
+        for a, b, *shares in run.checks.bootstrap[scale].links()
+    ]
+    table = pd.DataFrame(records, columns=["parent", "child", "confidence", "forward", "backward", "learned"])
+    return table.astype({"confidence": float, "learned": bool})
+
+
+def sensitivity(run: "Run", scale: str, variants: Sequence[Variant]) -> pd.DataFrame:
+    """Each pair's share of the variants (`checks.settings` or `checks.orders`), in all and by kind of change."""
+    names, learned, overall = run.variables, _linked(run, scale), link_shares(variants)
+    kinds = {kind: [v for v in variants if v.kind == kind] for kind in dict.fromkeys(v.kind for v in variants)}
+    by_kind = {kind: link_shares(own) for kind, own in kinds.items()}
+    directed = {frozenset(edge): edge for variant in variants for edge in variant.edges} | learned
+    records = [
+        (names[a], names[b], pair in learned, overall.get(pair, 0.0), *(own.get(pair, 0.0) for own in by_kind.values()))
+        for pair, (a, b) in directed.items()
+    ]
+    records.sort(key=lambda record: (-record[3], record[:2]))
+    return pd.DataFrame(records, columns=["parent", "child", "learned", "share", *by_kind])
+
+
+def against(run: "Run", scale: str, variant: Variant) -> Comparison:
+    """A variant's graph, such as `checks.pc[scale]`, against the learned one."""
+    network = run.network(scale)
+
+    def named(edges: Iterable[Arc]) -> list[tuple[str, str]]:
+        return [(network.names[a], network.names[b]) for a, b in edges]
+
+    edges, reversible = named(variant.edges), set(named(variant.reversible))
+    return compare_edges(network.names, network.edges, network.reversible_edges, edges, reversible)
+
+
+def _linked(run: "Run", scale: str) -> dict[frozenset[int], Arc]:
+    return {frozenset(edge): edge for edge in arcs(run.network(scale).parents)}

@@ -1,0 +1,147 @@
+"""Writing a run. A save either happens whole or leaves what was there."""
+
+import hashlib
+import io
+import re
+import shutil
+import uuid
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from engine.data import Encoded, describe_bins
+from engine.errors import InputError
+from engine.files import write_whole
+from engine.runs import layout, tables
+from engine.spreadsheet import csv_bytes
+
+if TYPE_CHECKING:
+    from engine.runs.run import Run
+
+_OWN_NAME = re.compile(r"(run|scenarios|checks)\.json|bn_(overview|edges|edge_\w+)\.csv|bn_report\.md|scale_\d+\w*")
+
+
+def previous_folder(folder: Path) -> Path:
+    """Where an old run waits for the instant in which a new one takes its place."""
+    return folder.with_name(f".{folder.name}.previous")
+
+
+def check_destination(folder: Path, overwrite: bool) -> None:
+    """Refuse a place where saving would destroy something. Callers may ask before they start work."""
+    with _plain_errors(folder):
+        if (folder / layout.MANIFEST).is_file():
+            if not overwrite:
+                raise InputError(f"{folder} already holds a run. Choose another folder, or ask to overwrite it.")
+        elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(f"{folder} exists and is not a run. Choose a new or empty folder.")
+
+
+def save_run(run: "Run", folder: Path, overwrite: bool) -> None:
+    check_destination(folder, overwrite)
+    folder = folder.resolve()
+    draft = folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}")
+    try:
+        with _plain_errors(folder):
+            for name, content in _files(run):
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                write_whole(draft / name, content)
+            _replace(folder, draft)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    if run.checkpoints:
+        shutil.rmtree(run.checkpoints, ignore_errors=True)
+
+
+def _replace(folder: Path, draft: Path) -> None:
+    previous = previous_folder(folder)
+    if folder.exists():
+        # Whatever the user has put in the old run's folder stays.
+        def ours(directory: str, names: list[str]) -> list[str]:
+            return [name for name in names if Path(directory) == folder and _OWN_NAME.fullmatch(name)]
+
+        shutil.copytree(folder, draft, symlinks=True, ignore=ours, dirs_exist_ok=True)
+        shutil.rmtree(previous, ignore_errors=True)
+        folder.rename(previous)
+    try:
+        draft.rename(folder)
+    except OSError:
+        with suppress(OSError):
+            previous.rename(folder)
+        raise
+    shutil.rmtree(previous, ignore_errors=True)
+
+
+def save_scenarios(run: "Run", folder: Path) -> None:
+    with _plain_errors(folder):
+        write_whole(folder / layout.SCENARIOS, layout.SCENARIOS_JSON.dump_json(run.scenarios, indent=1))
+
+
+def zip_run(run: "Run") -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in _files(run):
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+@contextmanager
+def _plain_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot save to {folder}: {error.strerror or error}.") from None
+
+
+def _files(run: "Run") -> Iterator[tuple[str, bytes]]:
+    yield layout.MANIFEST, layout.MANIFEST_JSON.dump_json(_manifest(run), indent=1)
+    yield layout.SCENARIOS, layout.SCENARIOS_JSON.dump_json(run.scenarios, indent=1)
+    yield layout.CHECKS, layout.CHECKS_JSON.dump_json(run.checks)
+    yield "bn_overview.csv", csv_bytes(run.overview)
+    yield "bn_edges.csv", csv_bytes(run.edges)
+    yield "bn_edge_stability.csv", csv_bytes(run.stability)
+    if run.checks.bootstrap:
+        yield "bn_edge_verdicts.csv", csv_bytes(run.verdicts)
+    for position, (scale, learned) in enumerate(run.learned.items()):
+        folder = layout.scale_folder(position, scale)
+        yield f"{folder}/{layout.ROWS}", _parquet(learned.table)
+        yield f"{folder}/bn_discretization.csv", csv_bytes(describe_bins(learned.table))
+        yield f"{folder}/bn_cpt.csv", csv_bytes(tables.cpts(run, scale))
+        yield f"{folder}/bn_markov_blanket.csv", csv_bytes(run.blankets[run.blankets["scale"] == scale])
+
+
+def _manifest(run: "Run") -> layout.Manifest:
+    scales = tuple(
+        layout.StoredScale(
+            scale,
+            own.table.rows,
+            hashlib.sha256(own.table.codes.data).hexdigest(),
+            own.table.variables,
+            own.structure,
+            own.fit,
+        )
+        for scale, own in run.learned.items()
+    )
+    return layout.Manifest(
+        layout.FORMAT,
+        run.id,
+        run.name,
+        run.requested,
+        run.settings,
+        run.reasons,
+        run.failures,
+        run.left_out,
+        run.notes,
+        run.averaged_at,
+        scales,
+    )
+
+
+def _parquet(table: Encoded) -> bytes:
+    buffer = io.BytesIO()
+    pq.write_table(pa.table(list(table.codes), names=list(table.names)), buffer)
+    return buffer.getvalue()

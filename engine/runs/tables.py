@@ -1,0 +1,99 @@
+"""What was learned, as tables."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from engine.structure.graph import arcs, markov_blankets, v_structures
+
+if TYPE_CHECKING:
+    from engine.runs.run import Run
+
+
+def overview(run: "Run") -> pd.DataFrame:
+    records = []
+    for scale, learned in run.learned.items():
+        parents = learned.structure.parents
+        nodes, edge_count = len(parents), len(arcs(parents))
+        records.append(
+            {
+                "scale": scale,
+                "rows": learned.network.data.rows if learned.network.data else learned.network.rows,
+                "nodes": nodes,
+                "edges": edge_count,
+                "density": edge_count / (nodes * (nodes - 1) / 2),
+                "total_bic": learned.fit.bic,
+                "score": learned.fit.score,
+                "mean_blanket_size": sum(map(len, markov_blankets(parents))) / nodes,
+                "finished": learned.structure.finished,
+            }
+        )
+    return pd.DataFrame(records)
+
+
+def edges(run: "Run") -> pd.DataFrame:
+    """By scale, then by falling gain. `confidence` is there once the bootstrap has been run."""
+    records = []
+    for scale, learned in run.learned.items():
+        variables, reversible = learned.network.variables, learned.network.reversible
+        confidence = run.checks.bootstrap[scale].confidence() if run.checks.bootstrap else {}
+        gains = [gain for family in learned.fit.gains for gain in family]
+        for gain, (a, b) in sorted(zip(gains, arcs(learned.structure.parents), strict=True), reverse=True):
+            parent, child = variables[a], variables[b]
+            share = confidence.get(frozenset((a, b)), 0.0)
+            records.append((scale, parent.name, child.name, gain, (a, b) in reversible, parent.role, child.role, share))
+    columns = ["scale", "parent", "child", "gain", "reversible", "parent_role", "child_role", "confidence"]
+    table = pd.DataFrame(records, columns=columns).astype({"gain": float, "reversible": bool})
+    return table if run.checks.bootstrap else table.drop(columns="confidence")
+
+
+def blankets(run: "Run") -> pd.DataFrame:
+    records = []
+    for scale, learned in run.learned.items():
+        names, parents = learned.network.names, learned.structure.parents
+        for node, blanket in enumerate(markov_blankets(parents)):
+            children = {member for member in blanket if node in parents[member]}
+            groups = parents[node], children, blanket - children - set(parents[node])
+            listings = ("; ".join(names[member] for member in sorted(group)) for group in groups)
+            records.append((scale, names[node], learned.network.variables[node].role, len(blanket), *listings))
+    return pd.DataFrame(records, columns=["scale", "variable", "role", "size", "parents", "children", "co_parents"])
+
+
+def blanket_across_scales(run: "Run", target: str) -> pd.DataFrame:
+    """One row for each member of the target's blanket at each scale, with its part there."""
+    records = []
+    for scale, learned in run.learned.items():
+        network, target = learned.network, learned.network.variable(target).name
+        own = set(network.edges)
+        for member in network.blanket(target):
+            part = "parent" if (member, target) in own else "child" if (target, member) in own else "co-parent"
+            records.append((scale, member, part))
+    return pd.DataFrame(records, columns=["scale", "variable", "relation"])
+
+
+def cpts(run: "Run", scale: str) -> pd.DataFrame:
+    network = run.network(scale)
+    table = pd.concat([network.cpt(name) for name in network.names], ignore_index=True)
+    table.insert(0, "scale", scale)
+    return table
+
+
+def colliders(run: "Run", scale: str) -> pd.DataFrame:
+    """The v-structures: two unlinked parents of one child."""
+    network = run.network(scale)
+    triples = [[network.names[node] for node in triple] for triple in v_structures(network.parents)]
+    return pd.DataFrame(triples, columns=["parent", "child", "other_parent"])
+
+
+def trace(run: "Run", scale: str) -> pd.DataFrame:
+    """The accepted steps of the best restart, with the score after each."""
+    learned = run.learned[run.scale(scale)]
+    names, structure = (*learned.network.names, ""), learned.structure
+    table = pd.DataFrame(
+        [
+            (number, step.action, names[step.parent], names[step.child], step.gain)
+            for number, step in enumerate(structure.trace, 1)
+        ],
+        columns=["step", "action", "parent", "child", "gain"],
+    )
+    return table.assign(score=max(structure.restart_scores, default=0.0) - table["gain"].sum() + table["gain"].cumsum())

@@ -1,0 +1,1 @@
+"""Which edges and predictions to trust."""

@@ -1,0 +1,90 @@
+"""Learning again on resampled rows, and tallying the edges that come back."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.progress import Progress
+from engine.structure.graph import Arc, arcs
+from engine.structure.search import Search
+from engine.workers import Task
+
+REPLICATES = 200
+THRESHOLD = 0.7
+_BATCH = 10
+
+
+class Tally(NamedTuple):
+    """How many graphs had parent → child, and in how many of them that direction was compelled."""
+
+    parent: int
+    child: int
+    drawn: int
+    compelled: int
+
+
+class Link(NamedTuple):
+    """Shares of the graphs. The pair is given in the direction that was drawn more often."""
+
+    parent: int
+    child: int
+    confidence: float  # Linked, in either direction.
+    forward: float  # Compelled as parent → child.
+    backward: float  # Compelled the other way. The rest of the confidence was reversible.
+
+
+@dataclass(frozen=True)
+class Tallies:
+    graphs: int
+    edges: tuple[Tally, ...]
+
+    def links(self) -> list[Link]:
+        """Every pair that was ever linked, by falling confidence."""
+        tallies = {tally[:2]: tally for tally in self.edges}
+        links = []
+        for (a, b), ahead in tallies.items():
+            back = tallies.get((b, a), Tally(b, a, 0, 0))
+            if (ahead.drawn, ahead.compelled, b) > (back.drawn, back.compelled, a):
+                counts = ahead.drawn + back.drawn, ahead.compelled, back.compelled
+                links.append(Link(a, b, *(count / self.graphs for count in counts)))
+        return sorted(links, key=lambda link: -link.confidence)
+
+    def confidence(self) -> dict[frozenset[int], float]:
+        return {frozenset(link[:2]): link.confidence for link in self.links()}
+
+
+def merge(batches: Iterable[Tallies]) -> Tallies:
+    drawn: Counter[Arc] = Counter()
+    compelled: Counter[Arc] = Counter()
+    graphs = 0
+    for batch in batches:
+        graphs += batch.graphs
+        for parent, child, times, fixed in batch.edges:
+            drawn[parent, child] += times
+            compelled[parent, child] += fixed
+    return Tallies(graphs, tuple(Tally(*edge, drawn[edge], compelled[edge]) for edge in sorted(drawn)))
+
+
+def tally(edges: Iterable[Arc], reversible: Sequence[Arc]) -> Tallies:
+    open_edges = set(reversible)
+    return Tallies(1, tuple(Tally(*edge, 1, edge not in open_edges) for edge in edges))
+
+
+def resampling_tasks(
+    step: str, search: Search, replicates: int, size: int | None = None, replace: bool = True
+) -> list[Task]:
+    """Batches of replicates, whose results `merge` adds up. `size` is all the rows by default."""
+    batches = [range(start, min(start + _BATCH, replicates)) for start in range(0, replicates, _BATCH)]
+    return [Task(step, f"{size} {replace} {batch}", _relearn, search, (batch, size, replace)) for batch in batches]
+
+
+def _relearn(search: Search, replicates: range, size: int | None, replace: bool, progress: Progress) -> Tallies:
+    graphs = []
+    for replicate in replicates:
+        rng = np.random.default_rng([search.settings.seed, replicate, size or 0])
+        structure = search.resampled(rng, size, replace).quick(progress, replicate)
+        graphs.append(tally(arcs(structure.parents), structure.reversible))
+    return merge(graphs)

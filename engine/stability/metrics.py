@@ -1,0 +1,48 @@
+"""How good some predicted probabilities are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+CURVE_POINTS = 200
+CALIBRATION_BINS = 10
+_FLOOR = 1e-15  # Keeps the log loss finite where `prior=0` calls a real case impossible.
+
+
+@dataclass(frozen=True)
+class Curves:
+    """For one state against all the others. `auc` is None unless there are cases of both kinds."""
+
+    auc: float | None
+    false_positive_rate: tuple[float, ...]
+    true_positive_rate: tuple[float, ...]
+    predicted: tuple[float, ...]  # Calibration: the mean prediction in each tenth of the range that has cases,
+    observed: tuple[float, ...]  # the share of them that had the state,
+    cases: tuple[int, ...]  # and their number.
+
+
+def log_loss(probabilities: NDArray[np.float64], truth: NDArray[np.intp]) -> float:
+    return float(-np.log(probabilities[np.arange(len(truth)), truth].clip(min=_FLOOR)).mean())
+
+
+def confusion(probabilities: NDArray[np.float64], truth: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Cases by [true state, likeliest state]."""
+    states = probabilities.shape[1]
+    return np.bincount(truth * states + probabilities.argmax(axis=1), minlength=states**2).reshape(states, states)
+
+
+def curves(probability: NDArray[np.float64], happened: NDArray[np.bool_]) -> Curves:
+    bins = np.minimum(probability * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+    cases = np.bincount(bins)
+    used = cases > 0
+    predicted, observed = (np.bincount(bins, values)[used] / cases[used] for values in (probability, happened))
+    calibration = tuple(predicted.tolist()), tuple(observed.tolist()), tuple(cases[used].tolist())
+    if happened.all() or not happened.any():
+        return Curves(None, (), (), *calibration)
+    _, level = np.unique(-probability.round(12), return_inverse=True)
+    false, true = (np.append(0, np.bincount(level, kind).cumsum()) / kind.sum() for kind in (~happened, happened))
+    shown = np.unique(np.searchsorted(false + true, np.linspace(0, 2, CURVE_POINTS)))
+    return Curves(
+        float(np.trapezoid(true, false)), tuple(false[shown].tolist()), tuple(true[shown].tolist()), *calibration
+    )

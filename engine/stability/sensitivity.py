@@ -1,0 +1,97 @@
+"""Which edges last when the settings change a little, or when K2 is given another order."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from engine.data.encoded import Encoded
+from engine.progress import Progress
+from engine.settings import Settings
+from engine.settings.search import MAX_PARENTS
+from engine.structure.distance import distance, marks
+from engine.structure.graph import Arc, arcs, from_arcs
+from engine.structure.outcome import random_order
+from engine.structure.search import Search, Structure
+from engine.workers import Task, digest
+
+ORDERS = 20
+SUBSETS = 5
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The graph under one changed setting, with variables numbered as in the run."""
+
+    kind: str  # bins, parent limit, variables or order
+    label: str
+    edges: tuple[Arc, ...]
+    reversible: tuple[Arc, ...]
+    dropped: tuple[int, ...] = ()
+
+
+def setting_tasks(step: str, table: Encoded, settings: Settings, rebinned: Mapping[int, Encoded]) -> list[Task]:
+    """A task for each other bin count, for one parent more and fewer, and for each fifth of the variables left out."""
+    tasks = [
+        Task(step, digest(other), _relearn, other, ("bins", f"{bins} bins", settings, ()))
+        for bins, other in rebinned.items()
+        if other.variables != table.variables
+    ]
+    for kind, label, changed, dropped in _nearby(table, settings):
+        tasks.append(Task(step, f"{label} {dropped}", _relearn, table, (kind, label, changed, dropped)))
+    return tasks
+
+
+def _nearby(table: Encoded, settings: Settings) -> Iterator[tuple[str, str, Settings, tuple[int, ...]]]:
+    count, limit = len(table.names), settings.max_parents or 0
+    needed = max(Counter(child for _, child in set(settings.required)).values(), default=1)
+    for parents in (limit - 1, limit + 1):
+        if needed <= parents <= min(MAX_PARENTS, count - 1):
+            yield "parent limit", f"at most {parents} parents", settings.but(max_parents=parents), ()
+    if count > 3:
+        by_name = sorted(range(count), key=table.names.__getitem__)
+        shuffled = np.random.default_rng(settings.seed).permutation(by_name)
+        for number, part in enumerate(np.array_split(shuffled, min(SUBSETS, count)), start=1):
+            yield "variables", f"subset {number}", settings, tuple(sorted(part.tolist()))
+
+
+def order_tasks(step: str, table: Encoded, settings: Settings, orders: int = ORDERS) -> list[Task]:
+    names = sorted(table.names)
+    required = from_arcs(len(names), {(names.index(a), names.index(b)) for a, b in settings.required})
+    tasks = []
+    for number in range(1, orders + 1):
+        order = random_order(required, np.random.default_rng([settings.seed, number]))
+        shuffled = settings.but(algorithm="k2", order=tuple(names[variable] for variable in order))
+        tasks.append(Task(step, str(number), _relearn, table, ("order", f"order {number}", shuffled, ())))
+    return tasks
+
+
+def opinion_task(step: str, table: Encoded, settings: Settings) -> Task:
+    """PC's graph for the same rows."""
+    return Task(step, "", _relearn, table, ("algorithm", "PC", settings.but(algorithm="pc", min_gain_share=0), ()))
+
+
+def _relearn(
+    table: Encoded, kind: str, label: str, settings: Settings, dropped: tuple[int, ...], progress: Progress
+) -> Variant:
+    kept = [variable for variable in range(len(table.names)) if variable not in dropped]
+    subset = Encoded(tuple(table.variables[variable] for variable in kept), table.codes[kept])
+    found: Structure = Search(subset, settings.about(subset.names)).quick(progress)
+    edges, reversible = (tuple((kept[a], kept[b]) for a, b in own) for own in (arcs(found.parents), found.reversible))
+    return Variant(kind, label, edges, reversible, dropped)
+
+
+def link_shares(variants: Sequence[Variant]) -> dict[frozenset[int], float]:
+    """For each pair that was ever linked, its share of the variants that kept both variables."""
+    linked = Counter(frozenset(edge) for variant in variants for edge in variant.edges)
+    return {
+        pair: times / sum(pair.isdisjoint(variant.dropped) for variant in variants) for pair, times in linked.items()
+    }
+
+
+def pairwise_distances(variants: Sequence[Variant]) -> list[int]:
+    """The SHD between the equivalence classes of every two variants."""
+    classes = [marks(variant.edges, variant.reversible) for variant in variants]
+    return [distance(first, second).shd for first, second in combinations(classes, 2)]

@@ -1,0 +1,57 @@
+"""Too few rows, or truly absent? Cut a scale that has a link down to the size of one that lacks it."""
+
+from collections.abc import Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from engine.stability.bootstrap import Tallies, merge, resampling_tasks
+from engine.structure.graph import Parents, arcs
+from engine.structure.search import Search
+from engine.workers import Workers
+
+REPEATS = 20
+SURVIVES = 0.9  # A link this easy to find would be missed by chance only one time in ten.
+
+
+class Absence(NamedTuple):
+    """A link that `scale` lacks, and how often it survives at `source` with no more rows than `scale` has."""
+
+    a: int
+    b: int
+    scale: str
+    source: str
+    survival: float
+
+    @property
+    def truly_absent(self) -> bool:
+        return self.survival >= SURVIVES
+
+
+def home_scales(graphs: Mapping[str, Parents], rows: Mapping[str, int]) -> dict[frozenset[int], str]:
+    """For each linked pair, the scale with the most rows among those that have it."""
+    home: dict[frozenset[int], str] = {}
+    for scale in sorted(graphs, key=lambda scale: -rows[scale]):
+        for edge in arcs(graphs[scale]):
+            home.setdefault(frozenset(edge), scale)
+    return home
+
+
+def check_absences(searches: Mapping[str, Search], graphs: Mapping[str, Parents], workers: Workers) -> list[Absence]:
+    rows = {scale: search.rows for scale, search in searches.items()}
+    linked = {scale: set(map(frozenset, arcs(graph))) for scale, graph in graphs.items()}
+    gaps = [
+        (pair, scale, (source, min(rows[scale], rows[source])))
+        for pair, source in home_scales(graphs, rows).items()
+        for scale in graphs
+        if pair not in linked[scale]
+    ]
+    # Subsets of over half the rows are too alike to show what chance can do; resamples are not.
+    plans = {
+        (source, size): resampling_tasks(
+            f"Size-matched check, {source}", searches[source], REPEATS, size, replace=2 * size > rows[source]
+        )
+        for source, size in sorted({trial for _, _, trial in gaps})
+    }
+    results = iter(workers.run([task for tasks in plans.values() for task in tasks], Tallies))
+    survival = {trial: merge(islice(results, len(tasks))).confidence() for trial, tasks in plans.items()}
+    return [Absence(min(pair), max(pair), scale, trial[0], survival[trial].get(pair, 0)) for pair, scale, trial in gaps]

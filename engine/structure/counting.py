@@ -1,0 +1,175 @@
+"""Counting: sort the rows into one family's cells, then count every state of every variable in each cell.
+
+A row is kept as one bit for each state of each variable (a *lane*). Adding up the rows of a cell therefore
+counts all possible further parents at once, in time that does not depend on the size of their tables.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.compiled import lean_kernel
+from engine.settings.search import MAX_PARENTS
+from engine.structure.lanes import LANES, MAX_BATCH, add_lanes, bit_of_lane
+
+MAX_CELLS = 1 << 20  # No family with a larger table is ever considered.
+MAX_VARIABLES = 2048
+
+# A variable with its parents. `watched` has a bit for each variable whose arrival or loss would change them.
+FAMILY = np.dtype(
+    [
+        ("score", np.int64),
+        ("child", np.int32),
+        ("size", np.int32),
+        ("parents", np.int32, (MAX_PARENTS,)),
+        ("watched", np.int64, (MAX_VARIABLES // 64,)),
+    ],
+    align=True,
+)
+Family = np.void
+
+_LANE_MASKS = np.array([1 << bit_of_lane(lane) for lane in range(LANES)], np.uint64)
+
+
+class Rows(NamedTuple):
+    """A table of p variables and n rows, in both of the layouts that counting reads."""
+
+    codes: NDArray[np.uint8]  # (p, n)
+    one_hot: NDArray[np.uint64]  # (n, lanes / 64)
+    states: NDArray[np.int64]  # (p,)
+    first_lane: NDArray[np.int64]  # (p + 1,)
+    totals: NDArray[np.uint32]  # Rows in each lane.
+
+
+class Cells(NamedTuple):
+    """Working space: the rows, grouped by the cell of one family's table that they fall in."""
+
+    of_row: NDArray[np.uint32]
+    rows: NDArray[np.uint32]
+    sizes: NDArray[np.uint32]
+    ends: NDArray[np.uint32]  # Where each cell's stretch of `rows` ends.
+
+
+def pack_rows(codes: NDArray[np.uint8], states: NDArray[np.int64]) -> Rows:
+    first_lane = np.concatenate(([0], np.cumsum(states)))
+    words = -(-int(first_lane[-1]) // LANES)
+    one_hot = np.zeros((codes.shape[1], words), np.uint64)
+    rows = Rows(np.require(codes, np.uint8, "CW"), one_hot, states, first_lane, np.zeros(words * LANES, np.uint32))
+    _fill_one_hot(rows, np.arange(codes.shape[1], dtype=np.uint32))
+    return rows
+
+
+def take_rows(rows: Rows, chosen: NDArray[np.intp]) -> Rows:
+    taken = rows._replace(
+        codes=rows.codes.take(chosen, axis=1), one_hot=rows.one_hot.take(chosen, axis=0), totals=rows.totals.copy()
+    )
+    count_lanes(taken.one_hot, np.arange(len(chosen), dtype=np.uint32), taken.totals)
+    return taken
+
+
+def content_order(rows: Rows) -> NDArray[np.intp]:
+    """An order of the rows that depends only on what they hold, so that samples ignore the order in the file."""
+    digest = np.zeros(len(rows.one_hot), np.uint64)
+    for words in rows.one_hot.T:
+        digest ^= words
+        for _ in range(2):
+            digest *= np.uint64(0x9E3779B97F4A7C15)
+            digest ^= digest >> np.uint64(29)
+    return np.argsort(digest)
+
+
+def new_cells(rows: int) -> Cells:
+    return Cells(*(np.empty(size, np.uint32) for size in (rows, rows, MAX_CELLS, MAX_CELLS)))
+
+
+def new_families(variables: int) -> NDArray[np.void]:
+    families = np.zeros(variables, FAMILY)
+    families["child"] = np.arange(variables)
+    return families
+
+
+@lean_kernel
+def _fill_one_hot(rows: Rows, every_row: NDArray[np.uint32]) -> None:
+    block = 512  # Rows that stay in the processor's cache while every variable visits them.
+    for start in range(0, len(every_row), block):
+        words = rows.one_hot[start : start + block]
+        for variable in range(len(rows.states)):
+            codes = rows.codes[variable, start : start + block]
+            first = np.uint32(rows.first_lane[variable])
+            for row in range(len(codes)):
+                lane = np.uint32(first + codes[row])
+                words[row, np.uint32(lane >> 6)] |= _LANE_MASKS[lane & 63]
+    count_lanes(rows.one_hot, every_row, rows.totals)
+
+
+@lean_kernel
+def count_lanes(one_hot: NDArray[np.uint64], rows: NDArray[np.uint32], counts: NDArray[np.uint32]) -> None:
+    """How many of `rows` have each state of each variable."""
+    for lane in range(len(counts)):
+        counts[lane] = 0
+    for start in range(0, len(rows), MAX_BATCH):
+        batch = rows[start : start + MAX_BATCH]
+        for column in range(one_hot.shape[1]):
+            add_lanes(one_hot, column, batch, counts)
+
+
+@lean_kernel
+def group_rows(rows: Rows, family: Family, cells: Cells) -> int:
+    """Counting-sort the rows by their cell, in which the child varies fastest. Returns the number of cells."""
+    of_row, sizes, ends = cells.of_row, cells.sizes, cells.ends
+    codes = rows.codes[family["child"]]
+    for row in range(len(of_row)):
+        of_row[row] = codes[row]
+    count = rows.states[family["child"]]
+    for slot in range(family["size"]):
+        parent = family["parents"][slot]
+        codes, stride = rows.codes[parent], np.uint32(count)
+        for row in range(len(of_row)):
+            of_row[row] += stride * codes[row]
+        count *= rows.states[parent]
+    for cell in range(count):
+        sizes[cell] = 0
+    for row in range(len(of_row)):
+        sizes[of_row[row]] += 1
+    filled = 0
+    for cell in range(count):
+        ends[cell] = filled
+        filled += sizes[cell]
+    for row in range(len(of_row)):
+        own = of_row[row]
+        place = ends[own]
+        cells.rows[place] = row
+        ends[own] = place + 1
+    return int(count)
+
+
+@lean_kernel
+def toggle_parent(family: Family, variable: int) -> None:
+    """Remove `variable` from the parents if it is one, else add it."""
+    parents = family["parents"]
+    for slot in range(family["size"]):
+        if parents[slot] == variable:
+            family["size"] -= 1
+            parents[slot] = parents[family["size"]]
+            return
+    parents[family["size"]] = variable
+    family["size"] += 1
+
+
+@lean_kernel
+def has_parent(family: Family, variable: int) -> bool:
+    found = False
+    for slot in range(family["size"]):
+        found |= family["parents"][slot] == variable
+    return found
+
+
+@lean_kernel
+def has_bit(bits: NDArray[np.int64], index: int) -> bool:
+    return bool(bits[index >> 6] >> (index & 63) & 1)
+
+
+@lean_kernel
+def set_bit(bits: NDArray[np.int64], index: int) -> None:
+    bits[index >> 6] |= 1 << (index & 63)

@@ -1,0 +1,215 @@
+"""Scores: of one family, and of every family that differs from it by one parent.
+
+Scores are whole numbers of *ticks*. Sums of whole numbers do not depend on their order, so equivalent
+graphs tie exactly, and neither the order of rows nor of columns can tip a decision.
+"""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.compiled import lean_kernel
+from engine.data.variable import MAX_STATES
+from engine.structure.counting import (
+    MAX_CELLS,
+    MAX_VARIABLES,
+    Cells,
+    Family,
+    Rows,
+    count_lanes,
+    group_rows,
+    new_cells,
+    new_families,
+)
+
+LIKELIHOOD, K2, BDEU = range(3)
+IMPOSSIBLE = -(1 << 62)  # The score of a family whose table is too large.
+
+
+class Prices(NamedTuple):
+    """A score, as a sum of terms over cells, less one over parent combinations, less a charge for size."""
+
+    kind: int
+    ticks: float  # In one natural-log unit.
+    terms: NDArray[np.int64]  # By count: N ln N, or ln N! for K2.
+    per_parameter: float
+    per_parent: int
+    prior_rows: float
+
+
+class Tallies(NamedTuple):
+    """Working space, a value for each lane except where noted."""
+
+    in_cell: NDArray[np.uint32]
+    in_combination: NDArray[np.uint32]
+    uncounted: NDArray[np.uint32]
+    fit: NDArray[np.int64]
+    merged: NDArray[np.uint32]  # For each cell of a table with one parent summed out.
+    toggled: NDArray[np.int64]  # For each variable: the score once it joins or leaves the parents.
+
+
+def set_prices(score: str, rows: int, variables: int, prior_rows: float = 1, surcharge: float = 0) -> Prices:
+    """`surcharge` is an extra price for each free parameter. The score `likelihood` charges nothing else."""
+    log_rows = math.log(rows)
+    largest = (rows + MAX_CELLS) * (log_rows + 20)
+    ticks = 2.0 ** math.floor(math.log2(2**61 / MAX_VARIABLES / largest))
+    kind = {"k2": K2, "bdeu": BDEU}.get(score, LIKELIHOOD)
+    per_parameter = {"bic": log_rows / 2, "aic": 1, "sparse-aic": 1}.get(score, 0) + surcharge
+    per_parent = math.log(variables) + log_rows / 2 if score == "sparse-aic" else 0
+    terms = _terms(kind == K2, rows, ticks)
+    return Prices(kind, ticks, terms, per_parameter * ticks, round(per_parent * ticks), float(prior_rows))
+
+
+@lru_cache(maxsize=8)
+def _terms(factorial: bool, rows: int, ticks: float) -> NDArray[np.int64]:
+    counts = np.arange(rows + MAX_STATES)
+    logs = np.log(np.maximum(counts, 1))
+    values = np.cumsum(logs, dtype=np.longdouble) if factorial else counts * logs
+    return np.rint(values * ticks).astype(np.int64)
+
+
+def new_tallies(rows: Rows) -> Tallies:
+    in_cell, in_combination, uncounted = np.empty((3, len(rows.totals)), np.uint32)
+    fit, toggled = np.empty(len(rows.totals), np.int64), np.empty(len(rows.states), np.int64)
+    return Tallies(in_cell, in_combination, uncounted, fit, np.empty(MAX_CELLS, np.uint32), toggled)
+
+
+@lean_kernel
+def _term(prices: Prices, count: int, merged_states: int, table_size: int) -> int:
+    """The term for `count` rows in a cell of a table, or in a combination that merges several such cells."""
+    if count == 0:
+        return 0
+    if prices.kind == BDEU:
+        prior = prices.prior_rows * merged_states / table_size
+        return round((math.lgamma(count + prior) - math.lgamma(prior)) * prices.ticks)
+    shift = merged_states - 1 if prices.kind == K2 else 0
+    return int(prices.terms[count + shift] - prices.terms[shift])
+
+
+@lean_kernel
+def _charge(prices: Prices, table_size: int, states: int, parents: int) -> int:
+    # Rounding the two counts apart makes the charges of equivalent graphs add up to the same ticks.
+    free = round(prices.per_parameter * table_size) - round(prices.per_parameter * (table_size // states))
+    return (free if states > 1 else round(prices.per_parameter)) + prices.per_parent * parents
+
+
+@lean_kernel
+def _table_score(prices: Prices, counts: NDArray[np.uint32], states: int, parents: int) -> int:
+    score = -_charge(prices, len(counts), states, parents)
+    one = min(states, 1)  # Not a literal, for which numba would compile `_term` again.
+    for first in range(0, len(counts), states):
+        in_combination = 0
+        for cell in range(first, first + states):
+            score += _term(prices, np.int64(counts[cell]), one, len(counts))
+            in_combination += counts[cell]
+        score -= _term(prices, in_combination, states, len(counts))
+    return score
+
+
+@lean_kernel
+def _score_removals(rows: Rows, prices: Prices, family: Family, counts: NDArray[np.uint32], tallies: Tallies) -> None:
+    states = inner = rows.states[family["child"]]
+    for slot in range(family["size"]):
+        parent = family["parents"][slot]
+        merged = tallies.merged[: len(counts) // rows.states[parent]]
+        for cell in range(len(merged)):
+            merged[cell] = 0
+        source = 0
+        for first in range(0, len(merged), inner):
+            for _ in range(rows.states[parent]):
+                for cell in range(first, first + inner):
+                    merged[cell] += counts[source]
+                    source += 1
+        tallies.toggled[parent] = _table_score(prices, merged, states, family["size"] - 1)
+        inner *= rows.states[parent]
+
+
+@lean_kernel
+def _add_terms(
+    rows: Rows, prices: Prices, counts: NDArray[np.uint32], states: int, size: int, fit: NDArray[np.int64], sign: int
+) -> None:
+    """`_term` for every lane, as if the lane's variable were one more parent of a table of `size` cells."""
+    if prices.kind == BDEU:
+        for variable in range(len(rows.states)):
+            for lane in range(rows.first_lane[variable], rows.first_lane[variable + 1]):
+                fit[lane] += sign * _term(prices, np.int64(counts[lane]), states, size * rows.states[variable])
+        return
+    terms = prices.terms[states - 1 if prices.kind == K2 else 0 :]
+    empty = terms[0]
+    for lane in range(rows.first_lane[-1]):
+        fit[lane] += sign * (terms[counts[lane]] - empty)
+
+
+@lean_kernel
+def _fit_lanes(rows: Rows, prices: Prices, cells: Cells, size: int, states: int, tallies: Tallies) -> None:
+    """Each lane's share of the fit that the family would have with the lane's variable as a further parent."""
+    in_cell, in_combination, uncounted, fit = tallies.in_cell, tallies.in_combination, tallies.uncounted, tallies.fit
+    for lane in range(len(fit)):
+        fit[lane], in_combination[lane], uncounted[lane] = 0, 0, rows.totals[lane]
+    # The fullest cell goes last, when it holds whatever is uncounted, so its rows are never read.
+    fullest = 0
+    for cell in range(size):
+        if cells.sizes[cell] > cells.sizes[fullest]:
+            fullest = cell
+    one = min(states, 1)
+    for step in range(states, size + 1, states):
+        first = (fullest - fullest % states + step) % size
+        occupied = False
+        for state in range(1, states + 1):
+            cell = first + (fullest + state) % states
+            if cells.sizes[cell] == 0:
+                continue
+            occupied = True
+            if cell != fullest:
+                count_lanes(rows.one_hot, cells.rows[cells.ends[cell] - cells.sizes[cell] : cells.ends[cell]], in_cell)
+            counts = uncounted if cell == fullest else in_cell
+            _add_terms(rows, prices, counts, one, size, fit, one)
+            for lane in range(len(fit)):
+                count = counts[lane]
+                in_combination[lane] += count
+                uncounted[lane] -= count
+        if occupied:
+            _add_terms(rows, prices, in_combination, states, size, fit, -one)
+            for lane in range(len(fit)):
+                in_combination[lane] = 0
+
+
+@lean_kernel
+def score_family(rows: Rows, prices: Prices, family: Family, cells: Cells, tallies: Tallies, may_grow: bool) -> int:
+    """The family's score. `tallies.toggled` gets its neighbours': larger ones only if it `may_grow`."""
+    states = rows.states[family["child"]]
+    size = group_rows(rows, family, cells)
+    score = _table_score(prices, cells.sizes[:size], states, np.int64(family["size"]))
+    # No fit is above zero, so the charge for the smallest further parent may already rule them all out.
+    may_grow = may_grow and -_charge(prices, 2 * size, states, family["size"] + 1) > score
+    if may_grow:
+        _fit_lanes(rows, prices, cells, size, states, tallies)
+    for variable in range(len(rows.states)):
+        grown = size * rows.states[variable]
+        tallies.toggled[variable] = IMPOSSIBLE
+        if may_grow and grown <= MAX_CELLS and variable != family["child"]:
+            total = -_charge(prices, grown, states, family["size"] + 1)
+            for lane in range(rows.first_lane[variable], rows.first_lane[variable + 1]):
+                total += tallies.fit[lane]
+            tallies.toggled[variable] = total
+    _score_removals(rows, prices, family, cells.sizes[:size], tallies)
+    return score
+
+
+class Prober:
+    """Scores families one at a time, for callers in Python."""
+
+    def __init__(self, rows: Rows, prices: Prices) -> None:
+        self.rows, self.prices = rows, prices
+        self._cells, self._tallies = new_cells(rows.codes.shape[1]), new_tallies(rows)
+        self._family = new_families(1)[0]
+
+    def gains(self, child: int, parents: tuple[int, ...], grow: bool) -> tuple[int, NDArray[np.int64]]:
+        """The family's score, and the change if each variable left it or, with `grow`, joined it. In ticks."""
+        family = self._family
+        family["child"], family["size"], family["parents"][: len(parents)] = child, len(parents), parents
+        score = score_family(self.rows, self.prices, family, self._cells, self._tallies, grow)
+        return score, self._tallies.toggled - score

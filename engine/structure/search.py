@@ -1,0 +1,213 @@
+"""One table's structure search, from checked settings to a finished graph."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from graphlib import CycleError
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.data.encoded import Encoded
+from engine.progress import Progress
+from engine.settings.search import SearchSettings
+from engine.structure.constraints import check_required_tables, edge_rules, limit_to_order
+from engine.structure.counting import Rows, content_order, pack_rows, take_rows
+from engine.structure.equivalence import Pattern, relabel
+from engine.structure.graph import Arc, Parents, arcs, place_parents_first, topological_order
+from engine.structure.hill_climb import hill_climb
+from engine.structure.k2 import k2, order_by_rule
+from engine.structure.moves import FORBIDDEN, REQUIRED, Problem
+from engine.structure.order_search import Budget, search_orders
+from engine.structure.outcome import Outcome, Step, required_parents, take_edges
+from engine.structure.pc import pc
+from engine.structure.scores import Prober, set_prices
+
+EXPLORED_ROWS = 50_000  # Order search explores a longer table on a sample of this size, then refines on all of it.
+_ROLE_RANK = {"source": 0, "control": 0, "other": 1, "response": 2}
+
+
+@dataclass(frozen=True)
+class Structure:
+    """A learned graph, with variables numbered as in its table. Stored as JSON with each run."""
+
+    parents: tuple[tuple[int, ...], ...]
+    reversible: tuple[Arc, ...]
+    trace: tuple[Step, ...] = ()
+    finished: bool = True
+    restart_scores: tuple[float, ...] = ()
+    order: tuple[int, ...] = ()  # The order that limited the search, if one did.
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How well a graph fits its table. `gains` lines up with its parents: the score lost without each edge."""
+
+    score: float
+    bic: float
+    gains: tuple[tuple[float, ...], ...]
+
+
+class Search:
+    """Restarts share this object, in any thread. `settings` must have no value left automatic.
+
+    Inside, variables are numbered by name, so that no result depends on the order of the columns.
+    """
+
+    def __init__(self, table: Encoded, settings: SearchSettings) -> None:
+        self.settings = settings
+        self._columns = sorted(range(len(table.names)), key=table.names.__getitem__)
+        variables = [table.variables[column] for column in self._columns]
+        self._names = [variable.name for variable in variables]
+        self._rules = edge_rules(self._names, settings)
+        states = np.array([len(variable.states) for variable in variables], np.int64)
+        check_required_tables(self._names, states, self._rules)
+        self._rank = np.argsort(np.argsort([_ROLE_RANK[v.role] for v in variables], kind="stable")).tolist()
+        self._set_rows(pack_rows(table.codes[self._columns], states), surcharge=0)
+
+    def _set_rows(self, rows: Rows, surcharge: float) -> None:
+        self._surcharge = surcharge
+        self.problem = self._problem_on(rows, self._rules)
+        self._order = self._choose_order()
+        if self._order:
+            self.problem = self.problem._replace(rules=limit_to_order(self._rules, self._order, self._names))
+
+    def _problem_on(self, rows: Rows, rules: NDArray[np.uint8]) -> Problem:
+        settings, (count, size) = self.settings, rows.codes.shape
+        prices = set_prices(str(settings.score), size, count, settings.equivalent_sample_size, self._surcharge)
+        min_gain = min(round((settings.min_improvement or 0) * prices.ticks), 1 << 60)
+        return Problem(rows, prices, rules, settings.max_parents or 0, min_gain)
+
+    def _choose_order(self) -> list[int]:
+        rule = self.settings.order or ("mutual-information" if self.settings.algorithm == "k2" else None)
+        if rule is None or self.settings.algorithm not in ("k2", "hill-climb"):
+            return []
+        if isinstance(rule, tuple):
+            order = self._rank_by([self._names.index(name) for name in rule])
+        elif rule == "columns":
+            order = self._rank_by(place_parents_first(np.argsort(self._columns).tolist(), self._precedence()))
+        else:
+            order = order_by_rule(rule, self.problem.rows, self._precedence())
+        return order
+
+    def _rank_by(self, order: list[int]) -> list[int]:
+        """An order that is the same at every scale also directs the reversible edges."""
+        self._rank = np.argsort(order).tolist()
+        return order
+
+    def _precedence(self) -> Parents:
+        """For each variable, those that a made order must put before it: by required edges, and by tiers."""
+        before = required_parents(self.problem)
+        for earlier, later in pairwise(filter(None, self.settings.tiers)):
+            for name in later:
+                before[self._names.index(name)] += tuple(map(self._names.index, earlier))
+        try:
+            topological_order(before)
+        except CycleError:  # Required edges through a variable in no tier can lead back to an earlier tier.
+            return required_parents(self.problem)
+        return before
+
+    @cached_property
+    def _content_order(self) -> NDArray[np.intp]:
+        return content_order(self.problem.rows)
+
+    @property
+    def rows(self) -> int:
+        return len(self.problem.rows.one_hot)
+
+    def resampled(self, rng: np.random.Generator, size: int | None = None, repeat: bool = True) -> Self:
+        """The same search on `size` random rows, by default as many as there are. With `repeat`, a bootstrap."""
+        chosen = rng.choice(self._content_order, size or self.rows, replace=repeat)
+        twin = copy.copy(self)
+        del twin._content_order
+        # Repeated rows inflate the likelihood by about half a unit for each parameter, which breeds false edges.
+        twin._set_rows(take_rows(self.problem.rows, chosen), surcharge=len(chosen) / self.rows / 2 if repeat else 0)
+        return twin
+
+    def run(self, restart: int, progress: Progress, effort: float = 1) -> Outcome:
+        """One restart. `effort` scales the budget of order search."""
+        settings, problem = self.settings, self.problem
+        rng = np.random.default_rng([settings.seed, restart])
+        match settings.algorithm:
+            case "hill-climb":
+                return hill_climb(problem, rng if restart else None, settings.max_iterations or 0, progress)
+            case "k2":
+                return k2(problem, self._order, progress)
+            case "pc":
+                return pc(problem, settings.alpha, self._surcharge, self._rank, progress)
+        start: Parents = required_parents(problem)
+        count, size = problem.rows.codes.shape
+        budget = Budget(round(effort * 8 * count), 1 << 60)
+        if size > 2 * EXPLORED_ROWS:
+            spaced = np.linspace(0, size - 1, EXPLORED_ROWS).astype(np.intp)
+            sample = self._problem_on(take_rows(problem.rows, self._content_order[spaced]), problem.rules)
+            start = search_orders(sample, start, rng, budget, progress).parents
+        return search_orders(problem, start, rng, budget, progress)
+
+    def finish(self, outcomes: Sequence[Outcome]) -> Structure:
+        """The best restart's graph, with weak edges dropped and open directions chosen by one rule."""
+        best = max(outcomes, key=lambda outcome: outcome.ticks)
+        parents = self._drop_weak_edges(best.parents) if self.settings.min_gain_share else best.parents
+        pattern = self._pattern(parents)
+        open_links = pattern.open_links()
+        if self.settings.score != "k2":  # The one score under which equivalent graphs differ.
+            parents = pattern.complete(self._rank)
+        column = [*self._columns, -1]
+        return Structure(
+            parents=relabel(parents, column),
+            reversible=tuple(
+                sorted((column[a], column[b]) if a in parents[b] else (column[b], column[a]) for a, b in open_links)
+            ),
+            trace=tuple(Step(action, column[a], column[b], gain) for action, a, b, gain in best.trace),
+            finished=best.finished,
+            restart_scores=tuple(outcome.ticks / self.problem.prices.ticks for outcome in outcomes),
+            order=tuple(column[variable] for variable in self._order),
+        )
+
+    def solve(self, progress: Progress) -> Structure:
+        """Every restart, one after another."""
+        return self.finish([self.run(restart, progress) for restart in range(self.settings.restarts or 1)])
+
+    def quick(self, progress: Progress, restart: int = 0, effort: float = 0.25) -> Structure:
+        """One short restart, for checks that learn many times."""
+        return self.finish([self.run(restart, progress, effort)])
+
+    def adopt(self, edges: Iterable[Arc]) -> Structure:
+        """The graph made of these edges, taken in turn as far as they are allowed."""
+        own = np.argsort(self._columns).tolist()
+        parents = take_edges(self.problem, [(own[parent], own[child]) for parent, child in edges])
+        return replace(self.finish([Outcome(parents, 0, (), finished=True)]), restart_scores=())
+
+    def measure(self, parents: Parents) -> Fit:
+        """The fit of any graph over the table's variables."""
+        rows, prices = self.problem.rows, self.problem.prices
+        own = np.argsort(self._columns).tolist()
+        families = [(own[child], tuple(own[parent] for parent in family)) for child, family in enumerate(parents)]
+        prober, total, gains = Prober(rows, prices), 0, []
+        for child, family in families:
+            score, changes = prober.gains(child, family, grow=False)
+            total += score
+            gains.append(tuple(-changes.item(parent) / prices.ticks for parent in family))
+        bic = total
+        if self.settings.score != "bic":
+            prober = Prober(rows, set_prices("bic", rows.codes.shape[1], len(parents)))
+            bic = sum(prober.gains(child, family, grow=False)[0] for child, family in families)
+        return Fit(total / prices.ticks, bic / prices.ticks, tuple(gains))
+
+    def _pattern(self, parents: Parents) -> Pattern:
+        rules = self._rules
+        constrained = self.settings.required or self.settings.forbidden or self.settings.tiers
+        edges = arcs(parents) if constrained else []
+        return Pattern.of(parents, [(a, b) for a, b in edges if rules[b, a] == REQUIRED or rules[a, b] == FORBIDDEN])
+
+    def _drop_weak_edges(self, parents: Parents) -> tuple[tuple[int, ...], ...]:
+        prober = Prober(self.problem.rows, self.problem.prices)
+        losses = [-prober.gains(child, family, grow=False)[1] for child, family in enumerate(parents)]
+        floor = self.settings.min_gain_share * max((int(losses[b][a]) for a, b in arcs(parents)), default=0)
+        return tuple(
+            tuple(a for a in family if losses[b][a] >= floor or self._rules[b, a] == REQUIRED)
+            for b, family in enumerate(parents)
+        )

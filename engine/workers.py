@@ -1,0 +1,150 @@
+"""Running tasks through joblib, on threads or on a Dask cluster, with progress and checkpoints."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypedDict, TypeVar
+
+import joblib
+import numpy as np
+from pydantic import TypeAdapter
+
+from engine.data.encoded import Encoded
+from engine.errors import InputError
+from engine.files import write_whole
+from engine.progress import Progress
+
+Result = TypeVar("Result")
+
+
+class WorkerOptions(TypedDict, total=False):
+    """The keywords that every long call takes. See `Workers`."""
+
+    jobs: int | None
+    progress: Progress | None
+    checkpoints: str | Path | None
+    cluster: str | None
+
+
+def digest(table: Encoded) -> str:
+    """A hash of a table's variables and rows."""
+    hashed = hashlib.sha256(repr(table.variables).encode())
+    hashed.update(np.ascontiguousarray(table.codes).data)
+    return hashed.hexdigest()
+
+
+class Task(NamedTuple):
+    """Run as `function(data, *arguments, progress)`. `data` is the large part, which many tasks share."""
+
+    step: str  # What progress is reported under.
+    key: str  # With `step`, it names the result's checkpoint.
+    function: Callable[..., Any]
+    data: Any
+    arguments: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where tasks run. None of it changes a result.
+
+    `checkpoints` is a folder that belongs to one set of data and settings.
+    """
+
+    jobs: int | None = None
+    progress: Progress = field(default_factory=Progress)
+    checkpoints: Path | None = None
+    cluster: str | None = None
+
+    @classmethod
+    def of(cls, options: WorkerOptions, identity: Callable[[], str]) -> Self:
+        """Checkpoints go in a subfolder named by `identity`, so that other data or settings never meet them."""
+        root = options.get("checkpoints")
+        folder = Path(root, identity()) if root else None
+        return cls(options.get("jobs"), options.get("progress") or Progress(), folder, options.get("cluster"))
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and (not isinstance(self.jobs, int) or self.jobs < 1):
+            raise InputError(f"jobs cannot be {self.jobs!r}. It is a number of workers, 1 or more.")
+
+    def run(self, tasks: Sequence[Task], result_type: type[Result]) -> list[Result]:
+        """Each task's result, in order. Those with a checkpoint are not run again."""
+        for step, count in Counter(task.step for task in tasks).items():
+            self.progress.plan(step, count)
+        store = _Checkpoints(self.checkpoints, result_type) if self.checkpoints else None
+        results = {
+            index: found for index, task in enumerate(tasks) if store and (found := store.read(task)) is not None
+        }
+        for index in results:
+            self.progress.advance(tasks[index].step)
+        waiting = {index: task for index, task in enumerate(tasks) if index not in results}
+        for index, result in self._execute(waiting):
+            results[index] = result
+            if store:
+                store.write(tasks[index], result)
+            self.progress.advance(tasks[index].step)
+        return [results[index] for index in range(len(tasks))]
+
+    def _execute(self, tasks: dict[int, Task]) -> Iterator[tuple[int, Any]]:
+        calls = (
+            joblib.delayed(_call)(index, task.function, task.data, task.arguments, self.progress)
+            for index, task in tasks.items()
+        )
+        with self._backend(list(tasks.values())):
+            try:
+                for finished in joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls):
+                    yield finished
+                    self.progress.check()
+            except KeyboardInterrupt:
+                self.progress.cancel()  # Otherwise the threads would work on.
+                raise
+
+    @contextmanager
+    def _backend(self, tasks: list[Task]) -> Iterator[None]:
+        if self.cluster is None or not tasks:
+            threads = 1 if len(tasks) < 2 else min(len(tasks), self.jobs or joblib.cpu_count())
+            with joblib.parallel_config("threading", n_jobs=threads):
+                yield
+            return
+        shared = list({id(task.data): task.data for task in tasks}.values())
+        with _connect(self.cluster) as client, joblib.parallel_config("dask", n_jobs=-1, client=client, scatter=shared):
+            yield
+
+
+def _call(index: int, function: Callable[..., Any], data: Any, arguments: tuple[Any, ...], progress: Progress) -> Any:
+    progress.check()
+    return index, function(data, *arguments, progress)
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A cluster needs Dask. Install Bayescape with its `cluster` extra.") from None
+    try:
+        return Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+
+
+class _Checkpoints:
+    """One JSON file for each finished task. They only save time, so one that fails is simply done without."""
+
+    def __init__(self, folder: Path, result_type: type[Any]) -> None:
+        self._folder, self._adapter = folder, TypeAdapter(result_type)
+
+    def _path(self, task: Task) -> Path:
+        return self._folder / f"{hashlib.sha256(repr((task.step, task.key)).encode()).hexdigest()[:24]}.json"
+
+    def read(self, task: Task) -> Any:
+        try:
+            return self._adapter.validate_json(self._path(task).read_bytes())
+        except (OSError, ValueError):
+            return None
+
+    def write(self, task: Task, result: Any) -> None:
+        with suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            write_whole(self._path(task), self._adapter.dump_json(result))

@@ -1,0 +1,93 @@
+"""Graphs whose edges carry a finding: their gain, stability or verdict, or how two networks differ."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from dashboard.figures.graph import Edge, Graph, Node, Tone
+from engine.stability.bootstrap import THRESHOLD
+
+if TYPE_CHECKING:
+    from engine.runs import Run
+    from engine.stability.comparison import Comparison
+
+VERDICT_TONES: dict[str, Tone] = {"solid": "blue", "likely": "plain", "specific to scale": "green", "fragile": "orange"}
+CHANGE_TONES: dict[str, Tone] = {"same": "faint", "extra": "blue", "missing": "red", "turned": "orange"}
+MOST_LABELLED = 30  # With more edges than this, a figure on each would hide the graph.
+
+
+def learned_graph(run: "Run", scale: str) -> Graph:
+    """Widths are gains. After the bootstrap, edges show their confidence and doubtful ones stand out."""
+    own = run.edges[run.edges["scale"] == scale].to_dict("records")
+    edges = []
+    for row in own:
+        edge = Edge(row["parent"], row["child"], row["gain"], row["reversible"], tooltip=f"Gain {row['gain']:,.1f}")
+        if (confidence := row.get("confidence")) is not None:
+            doubtful = confidence < THRESHOLD
+            edge = edge._replace(
+                tone="orange" if doubtful else "plain",
+                label=f"{confidence:.0%}" if doubtful or len(own) <= MOST_LABELLED else "",
+                tooltip=f"{edge.tooltip}, found in {confidence:.0%} of resamples",
+            )
+        edges.append(edge)
+    return _graph(_nodes(run), edges, "gain", {"orange": f"in under {THRESHOLD:.0%} of resamples"})
+
+
+def stable_graph(run: "Run", threshold: float) -> Graph:
+    """The edges in at least this share of the scales. One is dashed if no scale settles its direction."""
+    reversible = run.edges.groupby(["parent", "child"])["reversible"].all().to_dict()
+    table, total = run.stability_at(threshold), len(run.scales)
+    edges = [
+        Edge(
+            parent,
+            child,
+            count,
+            reversible[parent, child],
+            tone="blue" if count == total else "plain",
+            label="" if count == total else f"{count} of {total}",
+            tooltip=f"At {scales}",
+        )
+        for parent, child, count, scales in table[table["stable"]][["parent", "child", "count", "scales"]].to_numpy()
+    ]
+    return _graph(_nodes(run), edges, "", {"blue": "at every scale", "plain": "at some scales"})
+
+
+def verdict_graph(run: "Run") -> Graph:
+    """Every link of every scale, coloured by its verdict."""
+    reversible = run.edges.set_index(["scale", "parent", "child"])["reversible"].to_dict()
+    edges = [
+        Edge(
+            row["parent"],
+            row["child"],
+            row["confidence"] ** 2,
+            reversible[row["scale"], row["parent"], row["child"]],
+            tone=VERDICT_TONES[row["verdict"]],
+            tooltip=f"{row['verdict'].capitalize()}: found in {row['confidence']:.0%} of resamples",
+        )
+        for row in run.verdicts.to_dict("records")
+    ]
+    return _graph(_nodes(run), edges, "confidence", {tone: verdict for verdict, tone in VERDICT_TONES.items()})
+
+
+def change_meanings(first: str, second: str) -> dict[str, str]:
+    """Each status of a comparison in words, given short names for its two networks."""
+    return {"same": "in both", "extra": f"only {second}", "missing": f"only {first}", "turned": "direction differs"}
+
+
+def difference_graph(comparison: "Comparison", meanings: Mapping[str, str]) -> Graph:
+    """What two networks share is faint, and the rest is coloured and signed. See `change_meanings`."""
+    signs = {"same": "", "extra": "+", "missing": "−", "turned": "⇄"}
+    edges = [
+        Edge(parent, child, float(status != "same"), reversible, CHANGE_TONES[status], signs[status], meanings[status])
+        for parent, child, status, reversible in comparison.changes
+    ]
+    legend = {tone: f"{signs[status]} {meanings[status]}".strip() for status, tone in CHANGE_TONES.items()}
+    return _graph(tuple(map(Node, comparison.variables)), edges, "", legend)
+
+
+def _nodes(run: "Run") -> tuple[Node, ...]:
+    return tuple(Node(variable.name, variable.role) for variable in run.network().variables)
+
+
+def _graph(nodes: tuple[Node, ...], edges: list[Edge], width_means: str, legend: Mapping[Tone, str]) -> Graph:
+    used = {edge.tone for edge in edges}
+    return Graph(nodes, tuple(edges), width_means, tuple(entry for entry in legend.items() if entry[0] in used))

@@ -1,0 +1,57 @@
+"""A learned network from the inside: one variable's probability table, and the course of the search."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.figures.edge_rows import FIRST_ROWS, cell_grid
+from dashboard.figures.labels import literal, tick
+from dashboard.figures.style import styled
+from engine.inference.tables import SPARSE_ROWS
+
+if TYPE_CHECKING:
+    from engine.inference import Network
+
+MOST_NUMBERED = 16  # States, above which percentages no longer fit in their cells.
+
+
+def cpt_plot(network: "Network", name: str, rows: slice = FIRST_ROWS) -> go.Figure:
+    """One row for each combination of the parents' states. Those with too few cases to trust are in italics."""
+    grid, node = network.cpt_grid(name).iloc[rows], network.index(name)
+    given = grid.index if network.parents[node] else [("All cases",)]
+    labels = [" · ".join(tick(state, max(14, 60 // len(states)), 1) for state in states) for states in given]
+    if network.counts:
+        cases = np.ravel(network.counts[node].sum(axis=-1))[rows]
+        labels = [
+            f"<i>{label}  ({count})</i>" if count < SPARSE_ROWS else f"{label}  ({count:,})"
+            for label, count in zip(labels, cases, strict=True)
+        ]
+    chances = grid.to_numpy()
+    return cell_grid(
+        chances * 0.75,
+        labels,
+        list(grid.columns),
+        text=chances,
+        texttemplate="%{text:.0%}" if grid.shape[1] <= MOST_NUMBERED else "",
+        hovertemplate="%{text:.1%}<extra></extra>",
+        hoverinfo="text",
+    )
+
+
+def trace_plot(trace: pd.DataFrame) -> go.Figure:
+    """The score after each accepted step of `tables.trace`."""
+    steps = [
+        literal(action) + (f"<br>{tick(parent, 50)} → {tick(child, 50)}" if parent else "")
+        for action, parent, child in trace[["action", "parent", "child"]].to_numpy()
+    ]
+    line = go.Scatter(
+        x=trace["step"],
+        y=trace["score"],
+        mode="lines+markers",
+        text=steps,
+        hovertemplate="%{text}<br>Score %{y:,.1f}<extra></extra>",
+    )
+    across = {"title": "Step", "dtick": 1 if len(trace) < 12 else None}
+    return styled(go.Figure(line), 320, xaxis=across, yaxis={"title": "Score (higher is better)", "tickformat": ",~f"})

@@ -1,0 +1,105 @@
+"""How well a network predicts held-out rows, and how much of a known network comes back."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import plotly.graph_objects as go
+
+from dashboard.figures.colours import BLUE, GREY, ORANGE, PALETTE, SEQUENTIAL
+from dashboard.figures.labels import tick
+from dashboard.figures.style import named_axis, styled
+
+if TYPE_CHECKING:
+    from engine.stability.recovery import Recovery
+    from engine.stability.validation import Validation
+
+HEIGHT = 380
+MOST_NUMBERED = 10  # States, above which counts no longer fit in their cells.
+_SHARE = {"tickformat": ".0%", "range": [-0.02, 1.03], "dtick": 0.25, "zeroline": False}
+
+
+def confusion_plot(validation: "Validation") -> go.Figure:
+    """Cases by true and predicted state, shaded by their share of the true state."""
+    cases = np.array(validation.confusion)
+    cells = go.Heatmap(
+        z=cases / cases.sum(axis=1, keepdims=True).clip(min=1),
+        zmin=0,
+        zmax=1.4,  # The deepest cell stays pale enough for the page's own text colour.
+        text=cases,
+        texttemplate="%{text:,}" if len(cases) <= MOST_NUMBERED else "",
+        hovertemplate="%{text:,} cases, %{z:.0%} of this true state<extra></extra>",
+        colorscale=SEQUENTIAL,
+        showscale=False,
+        xgap=3,
+        ygap=3,
+    )
+    axis = named_axis(validation.states, 12) | {"showgrid": False}
+    down = axis | {"title": "True state", "autorange": "reversed"}
+    return styled(go.Figure(cells), HEIGHT, xaxis=axis | {"title": "Predicted state"}, yaxis=down)
+
+
+def roc_plot(validation: "Validation") -> go.Figure:
+    """Each state against all the others. The diagonal is guessing."""
+    figure = _with_diagonal("False alarms", "Cases caught")
+    for state, colour in _drawn_states(validation):
+        curves = validation.curves[state]
+        figure.add_scatter(
+            x=curves.false_positive_rate,
+            y=curves.true_positive_rate,
+            mode="lines",
+            line={"color": colour, "width": 2.5},
+            name=f"{tick(validation.states[state], 22, 1)} (AUC {curves.auc:.2f})",
+            hovertemplate="%{y:.0%} caught for %{x:.0%} false alarms<extra></extra>",
+        )
+    return figure
+
+
+def calibration_plot(validation: "Validation") -> go.Figure:
+    """Predicted against observed shares. Dots on the diagonal are honest; larger dots hold more cases."""
+    figure = _with_diagonal("Predicted chance", "How often it happened")
+    for state, colour in _drawn_states(validation):
+        curves = validation.curves[state]
+        figure.add_scatter(
+            x=curves.predicted,
+            y=curves.observed,
+            mode="lines+markers",
+            line={"color": colour, "width": 1.2},
+            marker={"size": 4 + 22 * np.sqrt(np.array(curves.cases) / validation.rows), "line_width": 0},
+            name=tick(validation.states[state], 22, 1),
+            customdata=curves.cases,
+            hovertemplate="Predicted %{x:.0%}, happened in %{y:.0%} of %{customdata:,} cases<extra></extra>",
+        )
+    return figure
+
+
+def recovery_curve(recovery: "Recovery") -> go.Figure:
+    """Recall and precision over row counts: where they level off, more data would add little."""
+    table, figure = recovery.table, go.Figure()
+    lines = {"recall": ("True links found", BLUE, "solid"), "precision": ("Found links that are true", ORANGE, "dot")}
+    for column, (name, colour, dash) in lines.items():
+        figure.add_scatter(
+            x=table["rows"],
+            y=table[column],
+            mode="lines+markers",
+            line={"color": colour, "dash": dash, "width": 2.5},
+            marker_size=9,
+            name=f"{name} ({column})",
+            hovertemplate="%{y:.0%} with %{x:,} rows<extra></extra>",
+        )
+    rows = {"title": "Rows drawn", "type": "log", "tickvals": table["rows"], "tickformat": ","}
+    return styled(figure, 320, xaxis=rows, yaxis=_SHARE | {"range": [0, 1.05]})
+
+
+def _drawn_states(validation: "Validation") -> Sequence[tuple[int, str]]:
+    """The commonest states, each with its colour. Of two, the rarer says it all."""
+    cases = [sum(row) for row in validation.confusion]
+    states = [state for state, curves in enumerate(validation.curves) if curves.auc is not None]
+    states.sort(key=lambda state: -cases[state])
+    return list(zip(sorted(states[1:] if len(states) == 2 else states[: len(PALETTE)]), PALETTE, strict=False))
+
+
+def _with_diagonal(across: str, up: str) -> go.Figure:
+    figure = go.Figure().add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line={"color": GREY, "dash": "dot", "width": 1})
+    axes = {"xaxis": _SHARE | {"title": across}, "yaxis": _SHARE | {"title": up}}
+    return styled(figure, HEIGHT, showlegend=True, **axes)

@@ -36,11 +36,13 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
-            return await self.app(scope, receive, send)
+            await self.app(scope, receive, send)
+            return
         request = HTTPConnection(scope)
         answer = self._intercept(request)
         if scope["type"] == "websocket":
-            return await (WebSocketClose(1008) if answer else self.app)(scope, receive, send)
+            await (WebSocketClose(1008) if answer else self.app)(scope, receive, send)
+            return
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -2,6 +2,7 @@
 
 import copy
 import re
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -100,7 +101,7 @@ class Workspace:
         if self.study is None:
             raise InputError("Choose some data first.")
         study, basis = self.study, (self._sources_loaded, self.settings)
-        settings, checkpoints = self.confined(self.settings), self._checkpoints()
+        settings, checkpoints = self.confined(self.settings), self.checkpoints()
 
         def keep(run: Run) -> None:
             self.keep(run)
@@ -114,7 +115,7 @@ class Workspace:
 
     def confined(self, settings: Settings) -> Settings:
         """`settings` with the path in them checked and made absolute. Use it before any engine call that reads it."""
-        path = getattr(settings, "cuts_from", None)
+        path = settings.cuts_from
         return settings.but(cuts_from=str(self.files.confine(path))) if path else settings
 
     def keep(self, run: "Run", replace: bool = False) -> None:
@@ -124,7 +125,12 @@ class Workspace:
         try:
             self.files.confine(folder)
             if folder.exists() and not replace:
-                run = engine.open_run(folder)  # It has the scenarios and checks added since.
+                saved = engine.open_run(folder)  # It has the scenarios and checks added since.
+                run.scenarios = saved.scenarios | run.scenarios
+                if run.checks == type(run.checks)():
+                    run.checks = saved.checks
+                if run.checkpoints:
+                    shutil.rmtree(run.checkpoints, ignore_errors=True)
             else:
                 run.save(folder, overwrite=replace)
         except (InputError, OSError) as error:
@@ -145,6 +151,9 @@ class Workspace:
     def import_network(self, network: "Network", name: str) -> None:
         self.imported, self.imported_name, self._imported_scenarios = network, name, {}
 
+    def close_import(self) -> None:
+        self.imported = None
+
     def save_scenarios(self) -> None:
         if self.run and self.run_folder and self.imported is None:
             self.run.save_scenarios(self.run_folder)
@@ -155,8 +164,8 @@ class Workspace:
         self.run, self.run_folder, self.imported = run, folder, None
         self._memo.clear()
 
-    def _checkpoints(self) -> Path | None:
-        """A folder that cannot be written to costs the checkpoints, not the run."""
+    def checkpoints(self) -> Path | None:
+        """Where this visitor's jobs resume from. A folder that cannot be written costs the checkpoints, not the job."""
         try:
             folder = self.files.confine(self.files.runs / ".checkpoints")
             folder.mkdir(parents=True, exist_ok=True)

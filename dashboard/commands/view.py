@@ -15,4 +15,4 @@ def view(run: Path, **options: Any) -> None:
     """Serve one saved RUN read-only: what-if and the report, with no files and no rows."""
     from engine import open_run
 
-    launch(None, open_run(run), **options)
+    launch(None, open_run(run).without_rows(), **options)

@@ -9,14 +9,22 @@ FILLER = "\0"
 
 def wrap(text: str, width: int, most_lines: int = 3) -> list[str]:
     """Lines of at most `width` columns. Too long a text loses its middle, since survey questions differ at the end."""
-    # A filler after each wide character makes textwrap count two columns for it. Lines may break after "_" too.
-    padded = "".join(c + FILLER if unicodedata.east_asian_width(c) in "WF" else c for c in " ".join(text.split()))
+    padded = _pad_wide(" ".join(text.split()))
     lines = [padded] if len(padded) <= width else _break_lines(padded, width)
     if len(lines) > most_lines:
-        tail = width - 1 if most_lines > 1 else width // 2
-        head = [*lines[: most_lines - 1], ""] if most_lines > 1 else [padded[: width - 1 - tail]]
-        lines = [*head[:-1], f"{head[-1]}…{padded[-tail:].lstrip()}"]
+        head = padded[: width // 2] if most_lines == 1 else ""
+        lines = [*lines[: most_lines - 1], f"{head}…{padded[len(head) + 1 - width :].lstrip()}"]
     return [line.replace(FILLER, "") for line in lines]
+
+
+def columns(text: str) -> int:
+    """The room that `text` takes, in Latin letters."""
+    return len(_pad_wide(text))
+
+
+def _pad_wide(text: str) -> str:
+    """A filler after each wide character makes `len` and `textwrap` count two columns for it."""
+    return "".join(c + FILLER if unicodedata.east_asian_width(c) in "WF" else c for c in text)
 
 
 def _break_lines(text: str, width: int) -> list[str]:

@@ -74,6 +74,7 @@ def _step_bars(job: Job[Any]) -> str:
         waiting = "Waiting for other jobs to finish" if job.queued else "Preparing"
         return f'<label class="bs-note">{waiting}<progress></progress></label>'
     return "".join(
-        f'<label class="bs-note">{escape(step)} · {done:,} of {tasks:,}<progress value="{done}" max="{tasks}"></progress></label>'
+        f'<label class="bs-note">{escape(step)} · {done:,} of {tasks:,}'
+        f'<progress value="{done}" max="{tasks}"></progress></label>'
         for step, (done, tasks) in steps.items()
     )

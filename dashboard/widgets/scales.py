@@ -1,18 +1,23 @@
-"""Choosing the scale to look at."""
+"""Choosing the scale to look at. The choice follows the visitor from page to page."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import streamlit as st
 
 from dashboard.state import workspace
 
 
-def scale_picker(scales: Sequence[str], key: str = "scale") -> str:
-    """The chosen scale, which follows the visitor from page to page. With one scale, nothing is drawn."""
+def chosen_scale(scales: Sequence[str]) -> str:
+    scale: str = workspace().choices.get("scale", "")
+    return scale if scale in scales else scales[0]
+
+
+def scale_picker(scales: Sequence[str], key: str = "scale", width: int | Literal["stretch"] = 220) -> str:
+    """With one scale, nothing is drawn."""
     if len(scales) == 1:
         return scales[0]
-    choices = workspace().choices
-    st.session_state[key] = choices["scale"] if choices.get("scale") in scales else scales[0]
+    st.session_state[key] = chosen_scale(scales)
     return st.selectbox(
-        "Scale", scales, key=key, width=220, on_change=lambda: choices.update(scale=st.session_state[key])
+        "Scale", scales, key=key, width=width, on_change=lambda: workspace().choices.update(scale=st.session_state[key])
     )

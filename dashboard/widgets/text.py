@@ -13,11 +13,14 @@ from engine.errors import InputError
 if TYPE_CHECKING:
     from dashboard.workspace import Tone
 
+LONG_HEADLINE = 115
+
 
 def headline(finding: str, detail: str = "") -> None:
     """The sentence that a page leads with, and a quieter line under it."""
     below = f'<div class="bs-note">{escape(detail)}</div>' if detail else ""
-    st.html(f'<div class="bs-headline" role="heading" aria-level="1">{escape(finding)}</div>{below}')
+    size = " long" if len(finding) > LONG_HEADLINE else ""
+    st.html(f'<div class="bs-headline{size}" role="heading" aria-level="1">{escape(finding)}</div>{below}')
 
 
 def label(text: str) -> None:

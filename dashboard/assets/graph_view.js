@@ -1,0 +1,203 @@
+// The live graph. vis-network pans, zooms, drags and runs the force layout; graph_drawing.js paints.
+
+const LARGEST_FIT = 1.5;
+const READING_ZOOM = 0.9;
+const FORCES = {
+  solver: "forceAtlas2Based",
+  forceAtlas2Based: { gravitationalConstant: -160, centralGravity: 0.025, springLength: 90, avoidOverlap: 1 },
+  stabilization: { iterations: 300, fit: false },
+};
+
+// Show `data` in `root`, keeping the zoom if the nodes are placed as before. `send` takes clicks back to Python.
+function showGraph(root, data, send) {
+  root.view ??= new GraphView(root);
+  root.view.update(data, send);
+  return () => {
+    root.view?.close();
+    root.view = undefined;
+  };
+}
+
+class GraphView {
+  constructor(root) {
+    this.root = root;
+    this.parts = buildChrome(root, this);
+    this.scene = { nodes: new Map(), hovered: {}, selected: {}, zoom: 1 };
+    const { stage } = this.parts;
+    // The page must still scroll past the graph, so the wheel zooms only with a modifier or in full screen.
+    const passWheel = (event) => event.ctrlKey || event.metaKey || root.matches(":fullscreen") || event.stopPropagation();
+    stage.addEventListener("wheel", passWheel, { capture: true, passive: true });
+    stage.onpointermove = (event) => this.hover(event.buttons ? null : event);
+    stage.onpointerleave = () => this.hover(null);
+    this.resizing = new ResizeObserver(() => this.resize());
+    this.resizing.observe(stage);
+    document.fonts.ready.then(() => this.network?.redraw());
+  }
+
+  update({ graph, marks, selected = {}, searches = 0, controls = [], height }, send) {
+    const { scene, parts, root } = this;
+    const placedAlike = scene.graph?.placement === graph.placement;
+    if (height) root.style.height = height;
+    const style = getComputedStyle(root);
+    const primary = style.getPropertyValue("--st-primary-color") || "#1668A8";
+    const theme = { ink: style.color, paper: style.backgroundColor, font: style.fontFamily, primary };
+    const nodes = new Map(graph.nodes.map((node) => {
+      const { x, y, dragged } = placedAlike ? scene.nodes.get(node.id) : node;
+      return [node.id, { ...node, x, y, dragged }];
+    }));
+    Object.assign(scene, { graph, marks, selected, theme, nodes, hovered: {} });
+    this.send = send;
+    parts.tip.hidden = true;
+    showControls(parts.controls, controls, (event) => this.send(event));
+    showLegend(parts.legend, scene);
+    if (!placedAlike) this.build();
+    if (searches > (this.searches ?? searches)) this.reveal(selected.node);
+    this.searches = searches;
+    this.network.redraw();
+    root.dispatchEvent(new Event("graph-drawn", { bubbles: true, composed: true }));
+  }
+
+  build() {
+    const { scene, parts } = this;
+    const { nodes, edges, names, force } = scene.graph;
+    parts.names.replaceChildren(...names.map((name) => new Option(name)));
+    parts.count.textContent = nodes.length < names.length ? `${nodes.length} of ${names.length} variables` : "";
+    const ctxRenderer = ({ ctx, id }) => {
+      const node = scene.nodes.get(id);
+      return { drawNode: () => drawNode(ctx, scene, node), nodeDimensions: { width: node.box[0], height: node.box[1] } };
+    };
+    this.network?.destroy();
+    const network = (this.network = new vis.Network(
+      parts.stage,
+      {
+        nodes: nodes.map(({ id, x, y, shape, box }) => ({ id, x, y, shape, size: Math.max(...box) / 2 })),
+        edges: force ? edges.map(({ from, to }) => ({ from, to })) : [],  // As springs only.
+      },
+      {
+        autoResize: false,
+        nodes: { ctxRenderer },
+        edges: { hidden: true, smooth: false },
+        layout: { improvedLayout: false, randomSeed: 1 },
+        physics: force && FORCES,
+        interaction: { keyboard: { enabled: true, bindToWindow: false, autoFocus: false }, zoomSpeed: 0.7 },
+      },
+    ));
+    Object.assign(parts.stage.firstChild, {
+      role: "img",
+      ariaLabel: `A graph of ${nodes.length} variables and ${edges.length} links. Arrow keys pan; plus and minus zoom.`,
+    });
+    network.on("beforeDrawing", (ctx) => {
+      scene.zoom = network.getScale();
+      drawEdges(ctx, scene);
+    });
+    network.on("click", ({ pointer }) => this.click(findAt(scene, pointer.canvas)));
+    network.on("zoom", () => (this.fitted = false));
+    network.on("dragging", (drag) => {
+      this.fitted = false;
+      this.follow(drag.nodes);
+    });
+    network.once("stabilizationIterationsDone", () => {
+      network.setOptions({ physics: false });
+      this.follow([...scene.nodes.keys()]);
+      this.fit();
+    });
+    this.fit();
+  }
+
+  follow(ids) {
+    for (const id of ids) Object.assign(this.scene.nodes.get(id), this.network.getPosition(id), { dragged: true });
+  }
+
+  resize() {
+    if (!this.network || !this.parts.stage.clientWidth) return;
+    const view = { position: this.network.getViewPosition(), scale: this.network.getScale() };
+    this.network.setSize("100%", "100%");
+    if (this.fitted) this.fit();
+    else this.network.moveTo(view);
+    this.network.redraw();
+  }
+
+  fit() {
+    this.fitted = true;
+    const { clientWidth, clientHeight } = this.parts.stage;
+    if (!clientWidth || !this.scene.nodes.size) return;
+    const { left, top, width, height } = boundsOf(this.scene, 16);
+    const scale = Math.min(clientWidth / width, clientHeight / height, LARGEST_FIT);
+    this.network.moveTo({ position: { x: left + width / 2, y: top + height / 2 }, scale });
+  }
+
+  zoomBy(factor) {
+    this.fitted = false;
+    this.network.moveTo({ scale: this.network.getScale() * factor });
+  }
+
+  reveal(id) {
+    const node = this.scene.nodes.get(id);
+    if (!node) return;
+    this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    if (this.fitted && this.network.getScale() > 0.55) return;
+    this.fitted = false;
+    this.network.moveTo({ position: { x: node.x, y: node.y }, scale: Math.max(this.network.getScale(), READING_ZOOM) });
+  }
+
+  find(typed) {
+    const { names } = this.scene.graph;
+    const words = typed.trim().toLowerCase();
+    const name = [
+      (other) => other === typed,
+      (other) => other.toLowerCase() === words,
+      (other) => other.toLowerCase().includes(words),
+    ].map((matches) => names.find(matches)).find(Boolean);
+    if (!name) return false;
+    this.select({ node: names.indexOf(name) });
+    if (this.send) this.send({ action: "find", node: name });
+    else this.reveal(names.indexOf(name));
+    return true;
+  }
+
+  click({ node, state, beyond, edge }) {
+    const { graph: { names }, selected } = this.scene;
+    if (node) this.send?.({ action: beyond ? "centre" : "select", node: names[node.id], state });
+    else if (edge) this.send?.({ edge: [names[edge.from], names[edge.to]] });
+    else if (Number.isInteger(selected.node) || selected.edge) this.send?.({ action: "deselect" });
+    this.select({ node: node?.id, edge: edge && [edge.from, edge.to] });
+  }
+
+  select(selected) {
+    this.scene.selected = selected;
+    this.network.redraw();
+  }
+
+  hover(event) {
+    const { scene, parts: { stage, tip } } = this;
+    const found = event ? findAt(scene, this.network.DOMtoCanvas({ x: event.offsetX, y: event.offsetY })) : {};
+    const changed = ["node", "state", "edge"].some((part) => found[part] !== scene.hovered[part]);
+    scene.hovered = found;
+    stage.style.cursor = found.node || found.edge ? "pointer" : "grab";
+    tip.textContent = describe(scene, found);
+    tip.hidden = !tip.textContent;
+    if (!tip.hidden) {
+      const below = event.offsetY + 20 + tip.offsetHeight < stage.clientHeight;
+      tip.style.left = `${Math.min(event.offsetX + 14, stage.clientWidth - tip.offsetWidth - 6)}px`;
+      tip.style.top = `${stage.offsetTop + event.offsetY + (below ? 20 : -tip.offsetHeight - 10)}px`;
+    }
+    if (changed) this.network.redraw();
+  }
+
+  // Where a node's title, or one of its states, is in the browser's window. A canvas has no elements to look up.
+  locate(name, state) {
+    const { scene } = this;
+    const node = scene.nodes.get(scene.graph.names.indexOf(name));
+    const frame = frameOf(scene, node);
+    const row = rowsOf(scene, node).indexOf(state);
+    const y = row < 0 ? frame.top + frame.head / 2 : rowTop(scene, frame, row + 0.45);
+    const [point, corner] = [this.network.canvasToDOM({ x: node.x, y }), this.parts.stage.getBoundingClientRect()];
+    return { x: corner.left + point.x, y: corner.top + point.y };
+  }
+
+  close() {
+    this.resizing.disconnect();
+    this.network?.destroy();
+    this.network = undefined;
+  }
+}

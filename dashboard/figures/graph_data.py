@@ -1,0 +1,130 @@
+"""A graph as the data that the renderer draws: pyvis nodes and edges, with their boxes and routes."""
+
+import hashlib
+import json
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from dashboard.figures.colours import INTERVENTION, ROLE_COLOURS
+from dashboard.figures.graph import TONE_COLOURS, Edge, Graph, Node
+from dashboard.figures.graph_layout import Point, layered
+from dashboard.figures.graph_views import Display, usual_cap, visible
+from dashboard.figures.labels import columns, wrap
+
+Json = dict[str, Any]
+
+# Sizes in pixels, which the renderer is given too.
+LINE = 17
+ROW = 19
+PAD = 5
+LETTER = 7.6
+DOT = 18
+MOST_ROWS = 7
+READABLE_ZOOM = 0.56
+MOST_TRIED_WHOLE = 60
+
+
+def opening_display(graph: Graph, centre: str | None) -> Display:
+    """The whole graph if it would be readable, and otherwise a neighbourhood."""
+    whole = Display(centre=centre)
+    if len(graph.nodes) <= usual_cap(graph, "neighbourhood"):
+        return whole
+    if len(graph.nodes) <= MOST_TRIED_WHOLE and graph_data(graph, whole)["zoom"] >= READABLE_ZOOM:
+        return whole
+    return whole._replace(view="neighbourhood", cap=usual_cap(graph, "neighbourhood"))
+
+
+def graph_data(graph: Graph, display: Display) -> Json:
+    """Nodes are known by their index in `graph.nodes`, so that no name is ever read as anything but text."""
+    from pyvis.network import Network  # It imports IPython, which takes half a second.
+
+    names = visible(graph, display)
+    shown = set(names)
+    labelled = set(names[: max(8, len(names) // 10)]) if display.labels == "few" else shown
+    boxes = {
+        index: _box(node, display.labels == "bars") if node.name in labelled else {"box": (DOT, DOT), "lines": []}
+        for index, node in enumerate(graph.nodes)
+        if node.name in shown
+    }
+    edges = {(graph.ids[e.parent], graph.ids[e.child]): e for e in graph.edges if {e.parent, e.child} <= shown}
+    layout = layered({index: box["box"] for index, box in boxes.items()}, list(edges))
+
+    network = Network(directed=True)
+    for index, box in boxes.items():
+        node, (x, y) = graph.nodes[index], layout.centres[index]
+        beyond = len(graph.neighbours[node.name].keys() - shown)
+        network.add_node(
+            index, shape="custom", color=ROLE_COLOURS[node.role], x=x, y=y, beyond=beyond, role=node.role, **box
+        )
+    heaviest = max((edge.weight for edge in graph.edges), default=0)
+    for link, edge in edges.items():
+        network.add_edge(*link, **_stroke(edge, heaviest), **_path(layout.routes[link], layout.downward))
+    vis_nodes, vis_edges, *_ = network.get_network_data()
+    data = {
+        "nodes": vis_nodes,
+        "edges": vis_edges,
+        "names": list(graph.ids),
+        "force": display.layout == "force",
+        "extent": layout.size,
+        "zoom": layout.zoom,
+        "legend": _legend(graph),
+        "sizes": {"line": LINE, "row": ROW, "pad": PAD, "mostRows": MOST_ROWS},
+        "interventionColour": INTERVENTION,
+    }
+    # The renderer keeps its zoom and any dragged nodes until the placement changes.
+    placement = json.dumps([data["names"], data["force"], layout.centres, [box["box"] for box in boxes.values()]])
+    return {**data, "placement": hashlib.sha256(placement.encode()).hexdigest()[:16]}
+
+
+def _box(node: Node, bars: bool) -> Json:
+    states = node.states if bars else ()
+    lines = wrap(node.name, 23 if columns(node.name) <= 46 else 30, most_lines=4)
+    state_labels = [wrap(state, 26, most_lines=1)[0] for state in states]
+    widths = [LETTER * columns(line) + 22 for line in lines] + [6.8 * columns(text) + 58 for text in state_labels]
+    rows = min(len(states), MOST_ROWS)
+    height = len(lines) * LINE + 2 * PAD + (rows * ROW + PAD if rows else PAD)
+    return {"box": (round(max(*widths, 120 if rows else 50)), height), "lines": lines, "states": state_labels}
+
+
+def _stroke(edge: Edge, heaviest: float) -> Json:
+    share = max(edge.weight, 0) / heaviest if heaviest > 0 else 0
+    return {
+        "width": round(1.1 + 3.4 * math.sqrt(share), 1),
+        "dashes": bool(edge.reversible),
+        "colour": TONE_COLOURS[edge.tone],
+        "text": edge.label,
+        "tooltip": edge.tooltip,
+    }
+
+
+def _path(route: Sequence[Point], downward: bool) -> Json:
+    """An SVG path through the route that leaves and arrives along the flow, and stops short for the arrowhead."""
+    axis = int(downward)
+    sign = math.copysign(1, route[-1][axis] - route[0][axis])
+    heading = (0, sign) if downward else (sign, 0)
+    tip = route[-1]
+    stop = (tip[0] - 9 * heading[0], tip[1] - 9 * heading[1])
+    points = [*(point for point in route if (stop[axis] - point[axis]) * sign > 0), stop]
+    path = "M{:.0f} {:.0f}".format(*points[0])
+    for (x0, y0), (x1, y1) in pairwise(points):
+        bend = (x0, (y0 + y1) / 2, x1, (y0 + y1) / 2) if downward else ((x0 + x1) / 2, y0, (x0 + x1) / 2, y1)
+        path += "C" + " ".join(f"{value:.0f}" for value in (*bend, x1, y1))
+    (x0, y0), (x1, y1) = next((step for step in pairwise(points) if step[0][1 - axis] != step[1][1 - axis]), points[:2])
+    return {
+        "path": path,
+        "tip": [round(tip[0]), round(tip[1]), round(math.atan2(heading[1], heading[0]), 3)],
+        "middle": [round((x0 + x1) / 2), round((y0 + y1) / 2)],
+    }
+
+
+def _legend(graph: Graph) -> list[Json]:
+    roles = {node.role for node in graph.nodes}
+    entries = [("box", colour, role) for role, colour in ROLE_COLOURS.items() if role in roles and roles != {"other"}]
+    entries += [("line", TONE_COLOURS[tone], meaning) for tone, meaning in graph.tones]
+    if graph.width_means and graph.edges:
+        entries.append(("wedge", TONE_COLOURS["plain"], graph.width_means))
+    if any(edge.reversible for edge in graph.edges):
+        entries.append(("dash", TONE_COLOURS["plain"], "direction not settled"))
+    return [{"shape": shape, "colour": colour, "text": text} for shape, colour, text in entries]

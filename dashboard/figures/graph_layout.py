@@ -1,0 +1,192 @@
+"""The layered layout: boxes in layers, with edges routed between them.
+
+fast-sugiyama chooses each node's layer and its order there. It takes all nodes to be of one size, so the spacing is
+done here. A point is (along the flow, across it) until the last step turns it into (x, y).
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from fast_sugiyama import from_edges
+
+Point = tuple[float, float]
+Link = tuple[int, int]
+
+FRAME = (1000, 500)  # The graph's room on a laptop, in pixels.
+LAYER_GAP = 46
+NODE_GAP = 16
+PART_GAP = 30
+PORT_GAP = 17
+LANE = (0.0, -6.0)  # The size of a point where an edge crosses a layer: lanes pack closer than boxes.
+SWEEPS = 12
+MOST_ROUTED = 1500
+
+
+class Layout(NamedTuple):
+    centres: dict[int, Point]
+    routes: dict[Link, list[Point]]
+    size: Point
+    downward: bool = False
+
+    @property
+    def zoom(self) -> float:
+        """The scale at which it fits the frame."""
+        return min(room / max(extent, 1) for room, extent in zip(FRAME, self.size, strict=True))
+
+
+class Part(NamedTuple):
+    """A connected piece of the graph. Lanes have ids of their own, which are not among the boxes'."""
+
+    layers: list[list[int]]
+    chains: dict[Link, list[int]]  # Each edge's nodes and lanes, from the earlier layer to the later.
+
+
+def layered(sizes: Mapping[int, Point], links: Sequence[Link]) -> Layout:
+    """Lay out boxes of these (width, height), left to right or top down, whichever can be shown larger."""
+    parts = list(_parts(sizes, links))
+    shape = FRAME[1] / FRAME[0]
+    rightward = _pack([_place(part, sizes, shape) for part in parts])
+    turned = {node: (height, width) for node, (width, height) in sizes.items()}
+    downward = _pack([_turn(_place(part, turned, 1 / shape)) for part in parts])._replace(downward=True)
+    return max(rightward, downward, key=lambda layout: min(layout.zoom, 1.1))
+
+
+def _parts(sizes: Mapping[int, Point], links: Sequence[Link]) -> Iterator[Part]:
+    given = set(links)
+    once = [(a, b) for a, b in links if a < b or (b, a) not in given]
+    nodes = sorted({node for link in once for node in link})
+    number = {node: index for index, node in enumerate(nodes)}
+    routed = len(once) <= MOST_ROUTED
+    numbered = [(number[a], number[b]) for a, b in once]
+
+    def node_of(index: int | str) -> int:
+        return nodes[int(index)] if int(index) < len(nodes) else -int(index)
+
+    for spots, _, _, steps in from_edges(numbered, dummy_vertices=routed, check_layout=False) if once else []:
+        by_height = defaultdict(list)
+        for index, (_, y) in sorted(spots, key=lambda spot: (-spot[1][1], spot[1][0])):
+            by_height[y].append(node_of(index))
+        layers = list(by_height.values())
+        pieces = [(node_of(a), node_of(b)) for a, b in steps or []] if routed else once
+        yield Part(layers, _chains(layers, pieces, given))
+    yield from (Part([[node]], {}) for node in sizes if node not in number)
+
+
+def _chains(layers: list[list[int]], pieces: Sequence[Link], links: set[Link]) -> dict[Link, list[int]]:
+    depth = {node: index for index, layer in enumerate(layers) for node in layer}
+    steps = [(a, b) if depth[a] < depth[b] else (b, a) for a, b in pieces if a in depth]
+    after = {a: b for a, b in steps if a < 0}
+    chains = {}
+    for chain in ([a, b] for a, b in steps if a >= 0):
+        while chain[-1] < 0:
+            chain.append(after[chain[-1]])
+        chains.update({link: chain for link in [(chain[0], chain[-1]), (chain[-1], chain[0])] if link in links})
+    return chains
+
+
+def _place(part: Part, sizes: Mapping[int, Point], shape: float) -> Layout:
+    """`shape` is how broad the frame is for its length along the flow."""
+    size = {node: sizes.get(node, LANE) for layer in part.layers for node in layer}
+    band: dict[int, Point] = {}
+    start = 0.0
+    for layer in part.layers:
+        end = start + max(size[node][0] for node in layer)
+        band.update(dict.fromkeys(layer, (start, end)))
+        start = end + LAYER_GAP + min(2 * len(layer), 60)  # A broad layer has more slanting edges to make room for.
+    across = _straighten(part, size, end * shape * 0.8)
+    centres = {node: (sum(band[node]) / 2, across[node]) for node in size if node in sizes}
+    exits, entries = _ports(part, size, across, 0, 1), _ports(part, size, across, -1, -2)
+    routes = {}
+    for link, (first, *lanes, last) in part.chains.items():
+        route = [(centres[first][0] + size[first][0] / 2, exits[link]), (band[first][1], exits[link])]
+        route += [(edge, across[lane]) for lane in lanes for edge in band[lane]]
+        route += [(band[last][0], entries[link]), (centres[last][0] - size[last][0] / 2, entries[link])]
+        routes[link] = list(dict.fromkeys(route if link[0] == first else reversed(route)))
+    return Layout(centres, routes, (end, max(across[node] + size[node][1] / 2 for node in size)))
+
+
+def _straighten(part: Part, size: Mapping[int, Point], room: float) -> dict[int, float]:
+    """Positions across the flow, from 0: each node near its neighbours, within `room` or the fullest layer's breadth."""
+    linked = defaultdict(list)
+    for a, b in (step for chain in part.chains.values() for step in pairwise(chain)):
+        linked[a].append(b)
+        linked[b].append(a)
+    ends = [list(accumulate(size[node][1] + NODE_GAP for node in layer)) for layer in part.layers]
+    breadth = max(room, *(layer_ends[-1] for layer_ends in ends))
+    packed, slack = {}, {}
+    for layer, layer_ends in zip(part.layers, ends, strict=True):
+        for node, end in zip(layer, layer_ends, strict=True):
+            packed[node], slack[node] = end - NODE_GAP - size[node][1] / 2, breadth - layer_ends[-1]
+    across = {node: packed[node] + slack[node] / 2 for node in packed}
+    for layer in (part.layers + part.layers[::-1]) * (SWEEPS // 2) if linked else []:
+        wishes = [sum(across[other] for other in linked[node]) / len(linked[node]) - packed[node] for node in layer]
+        for node, shift in zip(layer, _nearest_rising(wishes), strict=True):
+            across[node] = packed[node] + min(max(shift, 0), slack[node])
+    first = min(across[node] - size[node][1] / 2 for node in across)
+    return {node: position - first for node, position in across.items()}
+
+
+def _nearest_rising(values: Sequence[float]) -> list[float]:
+    """The closest sequence that never falls (pool adjacent violators). Such shifts keep packed boxes apart."""
+    pools: list[tuple[float, int]] = []
+    for total in values:
+        count = 1
+        while pools and pools[-1][0] / pools[-1][1] > total / count:
+            earlier_total, earlier_count = pools.pop()
+            total, count = total + earlier_total, count + earlier_count
+        pools.append((total, count))
+    return [total / count for total, count in pools for _ in range(count)]
+
+
+def _ports(
+    part: Part, size: Mapping[int, Point], across: Mapping[int, float], end: int, next_to_end: int
+) -> dict[Link, float]:
+    """Where edges meet one side of their boxes: fanned out, in the order that keeps them from crossing."""
+    meeting = defaultdict(list)
+    for link, chain in sorted(part.chains.items(), key=lambda item: across[item[1][next_to_end]]):
+        meeting[chain[end]].append(link)
+    return {
+        link: across[node] + (index - (len(links) - 1) / 2) * min(PORT_GAP, size[node][1] * 0.85 / len(links))
+        for node, links in meeting.items()
+        for index, link in enumerate(links)
+    }
+
+
+def _turn(layout: Layout) -> Layout:
+    return Layout(
+        {node: (y, x) for node, (x, y) in layout.centres.items()},
+        {link: [(y, x) for x, y in route] for link, route in layout.routes.items()},
+        (layout.size[1], layout.size[0]),
+    )
+
+
+def _pack(parts: Sequence[Layout]) -> Layout:
+    """Put the pieces on shelves, largest first, at the shelf width that fits the frame best."""
+    parts = sorted(parts, key=lambda part: (-len(part.centres), -part.size[1]))
+    widest = max((part.size[0] for part in parts), default=1)
+    corners, size = min(
+        (_shelve(parts, widest * 1.15**step) for step in range(24)),
+        key=lambda shelved: max(shelved[1][0] / FRAME[0], shelved[1][1] / FRAME[1]),
+    )
+    whole = Layout({}, {}, size)
+    for part, (left, top) in zip(parts, corners, strict=True):
+        whole.centres.update({node: (x + left, y + top) for node, (x, y) in part.centres.items()})
+        whole.routes.update({link: [(x + left, y + top) for x, y in route] for link, route in part.routes.items()})
+    return whole
+
+
+def _shelve(parts: Sequence[Layout], room: float) -> tuple[list[Point], Point]:
+    """Each piece's corner, and the size of it all. Small pieces stack up beside a tall one."""
+    corners: list[Point] = []
+    left = top = shelf_top = right = bottom = shelf_right = 0.0
+    for width, height in (part.size for part in parts):
+        if corners and (top + height > bottom or left + width > room):
+            left, top = shelf_right + PART_GAP, shelf_top
+            if left + width > room:
+                left, shelf_right, top, shelf_top = 0, 0, bottom + PART_GAP, bottom + PART_GAP
+        corners.append((left, top))
+        shelf_right, bottom = max(shelf_right, left + width), max(bottom, top + height)
+        right, top = max(right, shelf_right), top + height + NODE_GAP
+    return corners, (right, bottom)

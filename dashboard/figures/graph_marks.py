@@ -1,0 +1,33 @@
+"""What changes on the graph with each click: the beliefs, and which states are given."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from dashboard.figures.graph_data import Json
+from engine import ImpossibleEvidence
+
+if TYPE_CHECKING:
+    from engine.inference import Network, Scenario
+
+
+def graph_marks(network: "Network", scenario: "Scenario") -> Json:
+    """Lists and keys follow the order of the network's variables. Impossible findings get no beliefs."""
+    given = network.given(scenario.findings, scenario.interventions)
+    marks: Json = {
+        "target": network.index(scenario.target) if scenario.target else None,
+        "priors": _shares(network.posteriors()),
+        "observed": {
+            variable: [finding] if isinstance(finding, int) else [k for k, weight in enumerate(finding) if weight]
+            for variable, finding in given.findings
+        },
+        "forced": {variable: [state] for variable, state in given.interventions},
+    }
+    with suppress(ImpossibleEvidence):
+        beliefs = network.beliefs(scenario.findings, scenario.interventions)
+        marks |= {"beliefs": _shares(beliefs.posteriors), "approximate": beliefs.error > 0}
+    return marks
+
+
+def _shares(posteriors: dict[str, dict[str, float]]) -> list[list[float]]:
+    # Four significant digits keep the message small without turning "very unlikely" into "impossible".
+    return [[p if p > 0.999 else float(f"{p:.4g}") for p in states.values()] for states in posteriors.values()]

@@ -1,0 +1,56 @@
+"""Which part of a graph to show."""
+
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from dashboard.figures.graph import Graph
+
+View = Literal["whole", "neighbourhood", "blanket", "key"]
+Labels = Literal["bars", "names", "few"]
+
+CAPS = (12, 20, 35, 60, 100, 200, 400, 600)
+
+
+class Display(NamedTuple):
+    view: View = "whole"
+    centre: str | None = None  # The node whose neighbourhood or blanket is shown.
+    cap: int = CAPS[-1]
+    layout: Literal["layered", "force"] = "layered"
+    labels: Labels = "bars"
+
+
+def usual_cap(graph: Graph, view: View) -> int:
+    """As many nodes as stay readable, for the views that are meant to be partial."""
+    if view in ("whole", "blanket"):
+        return CAPS[-1]
+    return CAPS[0] if graph.has_bars else CAPS[1]
+
+
+def centre_of(graph: Graph, display: Display) -> str:
+    return display.centre if display.centre in graph.ids else graph.key_nodes[0]
+
+
+def visible(graph: Graph, display: Display) -> list[str]:
+    """The names to draw, the most relevant first."""
+    if not graph.nodes:
+        return []
+    centre = centre_of(graph, display)
+    if display.view == "neighbourhood":
+        names = _by_distance(graph, centre)
+    elif display.view == "blanket":
+        children = {edge.child for edge in graph.edges if edge.parent == centre}
+        blanket = children | {edge.parent for edge in graph.edges if edge.child == centre or edge.child in children}
+        names = [name for name in _by_distance(graph, centre) if name == centre or name in blanket]
+    else:
+        names = [centre, *graph.key_nodes]
+    return list(islice(dict.fromkeys(names), display.cap))
+
+
+def _by_distance(graph: Graph, centre: str) -> list[str]:
+    """The nodes that `centre` is connected to: nearest first, and among equals the most strongly linked."""
+    found, ring = {centre: None}, [centre]
+    while ring:
+        links = [link for name in ring for link in graph.neighbours[name].items() if link[0] not in found]
+        ring = list(dict.fromkeys(name for name, _ in sorted(links, key=lambda link: -link[1])))
+        found.update(dict.fromkeys(ring))
+    return list(found)

@@ -1,0 +1,139 @@
+"""The interactive graph on a page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from dashboard.assets import GRAPH_SCRIPT_URL, asset
+from dashboard.figures.graph import Graph
+from dashboard.figures.graph_data import Json, graph_data, opening_display
+from dashboard.figures.graph_views import CAPS, Display, usual_cap, visible
+
+# The renderer comes from a URL of its own, so the browser loads it once instead of with every update.
+LOADER = f"""
+await import(location.origin + "{GRAPH_SCRIPT_URL}");
+export default ({{ data, parentElement, setTriggerValue }}) =>
+  showGraph(parentElement.querySelector(".bs-graph"), data, (event) => setTriggerValue("event", event));
+"""
+CONTROLS: dict[str, dict[Any, str]] = {
+    "view": {"whole": "Whole graph", "neighbourhood": "Neighbourhood", "blanket": "Markov blanket", "key": "Key nodes"},
+    "cap": {cap: f"Up to {cap}" for cap in CAPS},
+    "labels": {"bars": "Belief bars", "names": "All names", "few": "Key names"},
+    "layout": {"layered": "Layered", "force": "Force"},
+}
+CONTROL_TITLES = {"view": "View", "cap": "Nodes shown", "labels": "Labels", "layout": "Layout"}
+
+
+class Selection(NamedTuple):
+    node: str | None = None
+    edge: tuple[str, str] | None = None
+
+
+@dataclass
+class Panel:
+    """One graph's state in one browser tab."""
+
+    names: tuple[str, ...]
+    display: Display
+    target: str | None
+    selection: Selection = field(default_factory=Selection)
+    sought: str | None = None  # A node to bring into view on the next drawing.
+    searches: int = 0
+    drawn: tuple[Graph, Display, Json] | None = None
+
+
+def focus_graph(key: str, name: str) -> None:
+    """Select a node of the graph under `key` and bring it into view. Call this from a callback."""
+    if panel := st.session_state.get(f"{key}_panel"):
+        panel.selection, panel.sought = Selection(name), name
+        panel.searches += 1
+
+
+def graph_panel(
+    graph: Graph,
+    key: str,
+    target: str | None = None,
+    height: int | str = 540,
+    *,
+    marks: Json | None = None,
+    on_click: Callable[[str, int | None], object] | None = None,
+) -> Selection:
+    """Draw the graph and return what is selected on it. `height` is in pixels, or a CSS length.
+
+    `on_click` is called, before the page is drawn again, with a node's name and the index of the state clicked if any.
+    """
+    panel = _panel(graph, f"{key}_panel", target)
+    if panel.drawn is None or panel.drawn[:2] != (graph, panel.display):
+        panel.drawn = (graph, panel.display, graph_data(graph, panel.display))
+    node, edge = panel.selection
+    if edge and not any(other[:2] == edge for other in graph.edges):
+        panel.selection = node, edge = Selection()
+    data = {
+        "graph": panel.drawn[2],
+        "marks": {"target": graph.ids.get(target or ""), **(marks or {})},
+        "selected": {"node": graph.ids.get(node or ""), "edge": edge and [graph.ids[name] for name in edge]},
+        "searches": panel.searches,
+        "controls": _controls(graph, panel.display),
+        "height": f"{height}px" if isinstance(height, int) else height,
+    }
+    component = st.components.v2.component(
+        "graph", html='<div class="bs-graph"></div>\n<i></i>', css=asset("graph.css"), js=LOADER
+    )
+    component(key=key, data=data, on_event_change=lambda: _handle(graph, key, on_click))
+    return panel.selection
+
+
+def _panel(graph: Graph, slot: str, target: str | None) -> Panel:
+    panel: Panel | None = st.session_state.get(slot)
+    if panel is None or panel.names != tuple(graph.ids):
+        panel = st.session_state[slot] = Panel(tuple(graph.ids), opening_display(graph, target), target)
+    if target != panel.target:
+        panel.target, panel.display = target, panel.display._replace(centre=target)
+    if panel.sought in graph.ids and panel.sought not in visible(graph, panel.display):
+        _centre_on(graph, panel, panel.sought)
+    panel.sought = None
+    return panel
+
+
+def _centre_on(graph: Graph, panel: Panel, name: str) -> None:
+    if panel.display.view not in ("neighbourhood", "blanket"):
+        panel.display = panel.display._replace(view="neighbourhood", cap=usual_cap(graph, "neighbourhood"))
+    panel.display = panel.display._replace(centre=name)
+
+
+def _controls(graph: Graph, display: Display) -> list[Json]:
+    controls = []
+    for name, options in CONTROLS.items():
+        if name == "cap" and len(graph.nodes) <= CAPS[0]:
+            continue
+        offered = [[value, text] for value, text in options.items() if value != "bars" or graph.has_bars]
+        controls.append(
+            {"name": name, "title": CONTROL_TITLES[name], "options": offered, "value": getattr(display, name)}
+        )
+    return controls
+
+
+def _handle(graph: Graph, key: str, on_click: Callable[[str, int | None], object] | None) -> None:
+    panel: Panel = st.session_state[f"{key}_panel"]
+    match st.session_state[key].get("event"):
+        case {"control": "view", "value": view} if view in CONTROLS["view"]:
+            # The blanket is the target's; a neighbourhood is that of the node last pointed at.
+            wanted = [panel.target, panel.selection.node] if view == "blanket" else [panel.selection.node, panel.target]
+            centre = next(filter(None, wanted), None)
+            panel.display = panel.display._replace(view=view, cap=usual_cap(graph, view), centre=centre)
+        case {"control": str(name), "value": value} if value in CONTROLS.get(name, ()):
+            panel.display = panel.display._replace(**{name: value})
+        case {"action": action, "node": str(name), **rest} if name in graph.ids:
+            panel.selection = Selection(name)
+            if action == "find":
+                focus_graph(key, name)
+            elif action == "centre":
+                _centre_on(graph, panel, name)
+            if on_click:
+                on_click(name, rest.get("state"))
+        case {"edge": [str(parent), str(child)]}:
+            panel.selection = Selection(edge=(parent, child))
+        case {"action": "deselect"}:
+            panel.selection = Selection()

@@ -1,0 +1,51 @@
+"""The answer in words, and on the graph."""
+
+from functools import partial
+
+from dashboard.figures.graph import Graph, network_graph
+from dashboard.figures.graph_marks import graph_marks
+from dashboard.state import workspace
+from dashboard.widgets.graph import graph_panel
+from dashboard.widgets.text import headline, note
+from dashboard.widgets.whatif.controls import click_node
+from dashboard.widgets.whatif.question import GRAPH, WhatIf
+from engine import ImpossibleEvidence
+from engine.inference import ask, credible_interval, intervention_range, percent
+
+GRAPH_HEIGHT = "clamp(440px, 100vh - 175px, 1100px)"
+
+
+def answer_sentence(what_if: WhatIf) -> bool:
+    """Lead with the answer. Returns False, having said so, if the findings cannot all hold."""
+    try:
+        answer = what_if.answer(ask)
+    except ImpossibleEvidence:
+        headline("These findings are impossible together, so there is no answer.")
+        note("The network gives them a probability of zero. Clear one of them to go on.")
+        return False
+    headline(answer.sentence)
+    return True
+
+
+def answer_ranges(what_if: WhatIf) -> None:
+    """How sure the answer is. This takes longer, so it comes after the graph."""
+    sentences = []
+    if interval := what_if.answer(credible_interval):
+        sentences.append(f"90% credible interval: {percent(interval.low)} to {percent(interval.high)}.")
+    if span := what_if.answer(intervention_range):
+        low, high = percent(span.low), percent(span.high)
+        spread = f"still gives {low}" if low == high else f"gives {low} to {high}"
+        tried = "" if span.complete else " in the ways tried"
+        sentences.append(f"The data leave some arrows open; turning them{tried} {spread}.")
+    note(" ".join([*sentences, *what_if.answer(ask).notes]))
+
+
+def belief_graph(what_if: WhatIf) -> None:
+    marks = graph_marks(what_if.network, what_if.scenario)
+    graph_panel(
+        graph_of(what_if), GRAPH, what_if.target, GRAPH_HEIGHT, marks=marks, on_click=partial(click_node, what_if)
+    )
+
+
+def graph_of(what_if: WhatIf) -> Graph:
+    return workspace().remember("belief graph", what_if.network, lambda: network_graph(what_if.network, bars=True))

@@ -1,0 +1,186 @@
+"""Asking with ordinary controls: everything that a click on the graph does, and the findings that it cannot make."""
+
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+import streamlit as st
+
+from dashboard.widgets.frame import noting_errors
+from dashboard.widgets.graph import focus_graph
+from dashboard.widgets.scales import scale_picker
+from dashboard.widgets.text import note
+from dashboard.widgets.whatif.question import GRAPH, WhatIf, ask_instead
+from engine.data import Variable
+from engine.inference import Scenario, describe_finding, resolve
+from engine.inference.wording import describe_intervention
+
+OBSERVE, INTERVENE = "Observe", "Intervene"
+MODE_HELP = (
+    "**Observe** asks about cases that are like this. "
+    "**Intervene** asks what would happen if it were made so, and takes the arrows to be causal."
+)
+
+
+def question_controls(what_if: WhatIf) -> None:
+    network, scenario = what_if.network, what_if.scenario
+    if what_if.run:
+        scale_picker(what_if.run.scales, width="stretch")
+    new_target = _bind(what_if, "target", what_if.target, lambda name: scenario.but(target=name, state=None))
+    st.selectbox("Target", network.names, **new_target)
+    new_state = _bind(what_if, "target_state", what_if.exact.state, lambda state: scenario.but(state=state))
+    st.selectbox("Target's state", network.variable(what_if.target).states, label_visibility="collapsed", **new_state)
+    with st.container(border=True, gap="xsmall"):
+        st.segmented_control(
+            "What if we…",
+            [OBSERVE, INTERVENE],
+            default=OBSERVE,
+            required=True,
+            key="mode",
+            help=MODE_HELP,
+            width="stretch",
+        )
+        _finding_editor(what_if)
+    _conditions(what_if)
+
+
+def click_node(what_if: WhatIf, name: str, state: int | None) -> None:
+    """A click on a state sets it, or clears it if it was set."""
+    st.session_state["variable"] = name
+    if state is None:
+        return
+    label, exact = what_if.network.variable(name).states[state], what_if.exact
+    if (exact.interventions if _intervening() else exact.findings).get(name) == label:
+        ask_instead(what_if.scenario.clear(name))
+    else:
+        ask_instead(_given(what_if, name, label))
+
+
+def point_at(name: str) -> None:
+    """Make a variable the one being edited, and show it on the graph. Call this from a callback."""
+    st.session_state["variable"] = name
+    focus_graph(GRAPH, name)
+
+
+def _intervening() -> bool:
+    return bool(st.session_state.get("mode") == INTERVENE)
+
+
+def _given(what_if: WhatIf, name: str, value: Any) -> Scenario:
+    scenario = what_if.scenario
+    if not value:
+        return scenario.clear(name)
+    return scenario.intervene(name, value) if _intervening() else scenario.observe(name, value)
+
+
+def _bind(what_if: WhatIf, key: str, value: object, changed: Callable[[Any], Scenario]) -> dict[str, Any]:
+    """The arguments that make a widget show `value`, and turn an edit into a new question."""
+
+    @noting_errors()
+    def on_change() -> None:
+        scenario = changed(st.session_state[key])
+        resolve(what_if.network, scenario)  # A value that fits no state leaves the question as it was.
+        ask_instead(scenario)
+
+    st.session_state[key] = value
+    return {"key": key, "on_change": on_change}
+
+
+def _finding_editor(what_if: WhatIf) -> None:
+    name = st.selectbox(
+        "Variable",
+        what_if.network.names,
+        index=None,
+        key="variable",
+        placeholder="Choose a variable",
+        label_visibility="collapsed",
+        on_change=lambda: focus_graph(GRAPH, st.session_state["variable"]),
+    )
+    if name is None:
+        return
+    variable = what_if.network.variable(name)
+    _state_picker(what_if, variable)
+    if variable.binned:
+        typed = _bind(what_if, "value", "", lambda text: _given(what_if, name, text.strip()))
+        st.text_input("Value", placeholder="or type a number", label_visibility="collapsed", **typed)
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        if not _intervening():
+            _likelihood_editor(what_if, variable)
+        if name != what_if.target:
+            retargeted = what_if.scenario.clear(name).but(target=name, state=None)
+            st.button("Make it the target", type="tertiary", on_click=ask_instead, args=(retargeted,))
+
+
+def _state_picker(what_if: WhatIf, variable: Variable) -> None:
+    name = variable.name
+    if _intervening():
+        forced = _bind(what_if, "forced", what_if.exact.interventions.get(name), lambda s: _given(what_if, name, s))
+        st.selectbox("Set to", variable.states, None, placeholder="Set it to…", label_visibility="collapsed", **forced)
+        return
+    finding = what_if.exact.findings.get(name, ())
+    states = [finding] if isinstance(finding, str) else list(finding) if isinstance(finding, tuple) else []
+    seen = _bind(
+        what_if, "states", states, lambda chosen: _given(what_if, name, chosen[0] if len(chosen) == 1 else chosen)
+    )
+    st.multiselect(
+        "States",
+        variable.states,
+        placeholder="One state or several",
+        label_visibility="collapsed",
+        select_all=False,
+        **seen,
+    )
+
+
+def _likelihood_editor(what_if: WhatIf, variable: Variable) -> None:
+    popover = st.popover("Not sure?", type="tertiary", key="unsure", on_change="rerun")
+    if not popover.open:
+        return
+    finding = what_if.exact.findings.get(variable.name)
+    weights = finding if isinstance(finding, dict) else dict.fromkeys(variable.states, 1.0)
+    keys = {state: f"likelihood_{what_if.network.index(variable.name)}_{k}" for k, state in enumerate(variable.states)}
+
+    @noting_errors()
+    def apply() -> None:
+        scenario = what_if.scenario.observe(
+            variable.name, {state: st.session_state[key] for state, key in keys.items()}
+        )
+        resolve(what_if.network, scenario)
+        ask_instead(scenario)
+        st.session_state["unsure"] = False
+
+    with popover, st.form("likelihoods", border=False):
+        note("How likely is what you saw, under each state?")
+        for number, (state, key) in enumerate(keys.items(), 1):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.text(state, width=150)
+                st.number_input(
+                    f"Likelihood of state {number}",
+                    0.0,
+                    None,
+                    weights[state],
+                    0.1,
+                    key=key,
+                    label_visibility="collapsed",
+                )
+        st.form_submit_button("Use these likelihoods", on_click=apply)
+
+
+def _conditions(what_if: WhatIf) -> None:
+    exact, scenario = what_if.exact, what_if.scenario
+    if not what_if.has_conditions:
+        note("Click a state on the graph, and every bar follows. Click it again to clear it.")
+        return
+    rows = [(name, "forced", describe_intervention(name, state)) for name, state in exact.interventions.items()]
+    rows += [(name, "observed", describe_finding(name, finding)) for name, finding in exact.findings.items()]
+    with st.container(gap="xxsmall"):
+        for name, kind, text in rows:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+                st.html(f'<div class="bs-condition {kind}">{escape(text)}</div>')
+                key = f"clear_{what_if.network.index(name)}"
+                st.button("Clear", key=key, type="tertiary", on_click=ask_instead, args=(scenario.clear(name),))
+        if len(rows) > 1:
+            cleared = scenario.but(findings={}, interventions={})
+            st.button(
+                "Clear all", type="tertiary", icon=":material/restart_alt:", on_click=ask_instead, args=(cleared,)
+            )

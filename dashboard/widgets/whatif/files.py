@@ -1,0 +1,88 @@
+"""Files in and out: cases to score, and networks."""
+
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+
+from dashboard.figures.graph_export import graph_html, graph_svg
+from dashboard.figures.graph_marks import graph_marks
+from dashboard.state import workspace
+from dashboard.widgets.frame import noting_errors
+from dashboard.widgets.progress import start_job
+from dashboard.widgets.tables import download
+from dashboard.widgets.text import label, note
+from dashboard.widgets.whatif.answer import graph_of
+from dashboard.widgets.whatif.question import WhatIf
+from engine.formats import READABLE, WRITABLE, network_bytes, read_network
+from engine.inference import predict
+from engine.spreadsheet import csv_bytes
+
+PREVIEW_ROWS = 200
+
+
+def score_cases(what_if: WhatIf) -> None:
+    space, network, target = workspace(), what_if.network, what_if.target
+    label(f"The chance of each state of {target}, for every row of a file")
+    note("Each row's own cells are its findings; those on this page play no part. Columns may be missing.")
+    upload = st.file_uploader("Cases to score", key="cases", label_visibility="collapsed")
+    if upload and st.button("Score these cases", type="primary", disabled=space.busy):
+        start_job(
+            f"Scoring {upload.name}",
+            lambda progress: predict(network, target, upload, progress),
+            lambda predictions: space.choices.update(scored=(network, target, upload.name, predictions)),
+        )
+    scored_by, scored_for, name, predictions = space.choices.get("scored", (None,) * 4)
+    if scored_by is not network or scored_for != target:
+        return
+    label(name)
+    note(" ".join(predictions.notes))
+    download("Download all scored rows", partial(csv_bytes, predictions.table), f"{PurePath(name).stem}_scored.csv")
+    st.dataframe(predictions.table.head(PREVIEW_ROWS), hide_index=True, placeholder="")
+    with st.expander("Blank and unseen cells, by column"):
+        st.dataframe(predictions.summary, hide_index=True)
+
+
+def exchange(what_if: WhatIf) -> None:
+    network, graph = what_if.network, graph_of(what_if)
+    label("The network, for other programs")
+    with st.container(horizontal=True):
+        for extension, title in WRITABLE.items():
+            download(title, partial(network_bytes, network, extension), f"bn_network.{extension}")
+    label("The graph")
+    with st.container(horizontal=True):
+        download(
+            "Interactive HTML",
+            lambda: graph_html(graph, what_if.name, graph_marks(network, what_if.scenario)),
+            "bn_graph.html",
+        )
+        download("SVG for print", partial(graph_svg, graph), "bn_graph.svg")
+    network_uploader()
+
+
+def network_uploader() -> None:
+    if not workspace().read_only:
+        st.file_uploader(
+            "Open a network file (BIF, XMLBIF, Hugin NET or GeNIe XDSL)",
+            [*READABLE, "gz"],
+            key="network_file",
+            max_upload_size=64,
+            on_change=_import_network,
+        )
+
+
+def imported_notice() -> None:
+    """Say that a file is shown in place of the learned run, with the way back."""
+    space = workspace()
+    if space.imported is not None:
+        note(f"From the file {space.imported_name}")
+        if space.run:
+            st.button(
+                "Back to the learned network", type="tertiary", icon=":material/undo:", on_click=space.close_import
+            )
+
+
+@noting_errors()
+def _import_network() -> None:
+    if upload := st.session_state["network_file"]:
+        workspace().import_network(read_network(upload.name, upload.getvalue()), upload.name)

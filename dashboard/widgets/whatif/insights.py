@@ -1,0 +1,97 @@
+"""Looking further into one answer: what moved, what would move it, and the likeliest whole case."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from dashboard.figures.whatif import before_and_after, effect_bars, tornado
+from dashboard.widgets.charts import chart
+from dashboard.widgets.tables import table
+from dashboard.widgets.text import label, note
+from dashboard.widgets.whatif.controls import point_at
+from dashboard.widgets.whatif.question import WhatIf
+from engine.inference import ask, describe_finding, finding_effects, impact, influences, most_probable, percent
+
+MOST_BARS = 10
+NO_INFORMATION = 1e-9
+
+
+def chance_column(title: str) -> Any:
+    return st.column_config.NumberColumn(title, format="percent", step=0.001)
+
+
+def number_column(title: str, explanation: str) -> Any:
+    return st.column_config.NumberColumn(title, format="%.3f", help=explanation)
+
+
+def what_changed(what_if: WhatIf) -> None:
+    answer = what_if.answer(ask)
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        label(what_if.target)
+        figure = before_and_after(answer.prior, answer.posterior if what_if.has_conditions else None)
+        chart(figure, "before_and_after", "The chance of each state of the target, before and after the findings")
+    with right:
+        label("Every other variable, by how far it moved")
+        if not what_if.has_conditions:
+            note("Nothing has moved yet. Set a finding to see its reach across the network.")
+            return
+        columns = {
+            "variable": "Variable",
+            "state": "State that moved most",
+            "prior": chance_column("Before"),
+            "posterior": chance_column("After"),
+            "delta": number_column("ΔP", "After minus before."),
+            "delta_max": st.column_config.ProgressColumn(
+                "Δmax", format="%.3f", help="The largest change of any state."
+            ),
+            "js": number_column("JS", "Jensen–Shannon divergence between before and after, in bits."),
+        }
+        table(what_if.answer(impact), "impact", columns=columns, on_pick=_show_on_graph)
+
+
+def what_matters(what_if: WhatIf) -> None:
+    answer = what_if.answer(ask)
+    outcome = describe_finding(answer.target, answer.state)
+    if what_if.exact.findings and len(effects := what_if.answer(finding_effects)):
+        label(f"What each finding adds to the chance of {outcome}, given the others")
+        chart(effect_bars(effects), "finding_effects", "The change in the answer that is due to each finding")
+    ranking = what_if.answer(influences)
+    telling = ranking[ranking["information"] > NO_INFORMATION]
+    if telling.empty:
+        label(f"No other variable would tell you anything more about {answer.target}.")
+        return
+    label(f"{telling['variable'].iloc[0]} would tell you most about {answer.target}")
+    note(f"Each bar shows how far knowing that one variable could move the chance of {outcome}.")
+    chart(
+        tornado(telling.head(MOST_BARS), answer.probability), "tornado", "How far each variable could move the answer"
+    )
+    columns = {
+        "variable": "Variable",
+        "information": number_column("Information", "Mutual information with the target, in bits."),
+        "share": chance_column("Uncertainty removed"),
+        "low": chance_column("Lowest"),
+        "low_state": "When",
+        "high": chance_column("Highest"),
+        "high_state": "When",
+        "swing": chance_column("Swing"),
+        "error": chance_column("Sampling error") if ranking["error"].any() else None,
+    }
+    table(ranking, "influences", columns=columns, on_pick=_show_on_graph)
+
+
+def likeliest_case(what_if: WhatIf) -> None:
+    explanation = what_if.answer(most_probable)
+    if not explanation.states:
+        label("Every variable is already given.")
+        return
+    found = "The most probable" if explanation.exact else "The best found"
+    label(f"{found} combination of everything not given has a chance of {percent(explanation.probability)}")
+    note("It is the likeliest whole case, so it can differ from each variable's own likeliest state.")
+    case = pd.DataFrame(explanation.states.items(), columns=["variable", "state"])
+    table(case, "most_probable", columns={"variable": "Variable", "state": "State"}, on_pick=_show_on_graph)
+
+
+def _show_on_graph(row: "pd.Series[Any]") -> None:
+    point_at(row["variable"])

@@ -1,0 +1,124 @@
+"""The question that a browser tab is asking, kept in step with its URL and with the network it is put to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import streamlit as st
+
+from dashboard.state import workspace
+from dashboard.widgets.frame import noting_errors, set_query
+from dashboard.widgets.scales import chosen_scale
+from engine import InputError
+from engine.inference import Network, Scenario, move_scenario, resolve
+from engine.runs import Run
+from sample_data import SAMPLES
+
+Result = TypeVar("Result")
+
+GRAPH = "whatif_graph"
+SLOT = "whatif"
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    name: str
+    run: Run | None  # None for an imported network.
+    network: Network
+    scenario: Scenario  # As asked: a raw value stays raw, so that it finds its own bin at every scale.
+    exact: Scenario  # In this network's labels.
+
+    @property
+    def target(self) -> str:
+        return self.exact.target or ""
+
+    @property
+    def has_conditions(self) -> bool:
+        return bool(self.exact.findings or self.exact.interventions)
+
+    def answer(self, question: Callable[[Network, Scenario], Result]) -> Result:
+        """Put an engine question to the network, once for each scenario however often the page is drawn."""
+        key = (self.network, self.scenario)
+        return workspace().remember(question.__name__, key, lambda: question(*key))
+
+    def network_at(self, scale: str | None) -> Network:
+        return self.run.network(scale) if self.run else self.network
+
+
+def current_what_if() -> WhatIf | None:
+    """The question of this tab, or None while there is no network. Any page may call it."""
+    space = workspace()
+    run = space.run if space.imported is None else None
+    first = run.network() if run else space.imported
+    if first is None:
+        return None
+    name = run.name if run else space.imported_name
+    earlier: WhatIf | None = st.session_state.get(SLOT)
+    scenario = st.session_state.pop("asked", None) or (earlier.scenario if earlier else _arriving_scenario(name))
+    scale = chosen_scale(run.scales) if run else None
+    network = run.network(scale) if run else first
+    if earlier and earlier.name != name:
+        scenario = Scenario()
+    elif run and scenario.scale in run.scales and scenario.scale != scale:
+        scenario = _at_other_scale(run.network(scenario.scale), network, scenario)
+    scenario = _fitted(network, scenario.but(scale=scale), name)
+    st.session_state[SLOT] = what_if = WhatIf(name, run, network, scenario, resolve(network, scenario))
+    space.choices["scenario"] = (name, scenario)
+    return what_if
+
+
+def ask_instead(scenario: Scenario) -> None:
+    """Change the question, from a callback."""
+    st.session_state["asked"] = scenario
+    if scenario.scale:
+        workspace().choices["scale"] = scenario.scale
+
+
+def publish(what_if: WhatIf) -> None:
+    """Make the address bar a link to this question."""
+    set_query("ask", what_if.scenario.to_json())
+
+
+def _arriving_scenario(name: str) -> Scenario:
+    """A new tab asks what its URL says, or else what the visitor asked last."""
+    if link := st.query_params.get("ask"):
+        with noting_errors():
+            ask_instead(Scenario.from_json(link))
+    last_name, last = workspace().choices.get("scenario", (None, None))
+    scenario: Scenario = st.session_state.pop("asked", last if last_name == name else Scenario())
+    return scenario
+
+
+def _at_other_scale(home: Network, away: Network, scenario: Scenario) -> Scenario:
+    try:
+        return move_scenario(home, away, scenario)
+    except InputError:
+        return scenario  # `_fitted` drops what does not apply, and says so.
+
+
+def _fitted(network: Network, scenario: Scenario, name: str) -> Scenario:
+    """`scenario` in the network's own names, with a target, and without the parts that the network lacks."""
+    target = scenario.target if scenario.target in network.names else _usual_target(network, name)
+    state = scenario.state if scenario.state in network.variable(target).states else None
+    fitted = Scenario(target=target, state=state if target == scenario.target else None, scale=scenario.scale)
+    for add, conditions in ((Scenario.observe, scenario.findings), (Scenario.intervene, scenario.interventions)):
+        for variable, value in conditions.items():
+            try:
+                wider = add(fitted, network.variable(variable).name, value)
+                resolve(network, add(Scenario(), variable, value))
+            except InputError as error:
+                workspace().notices.append((f"{variable} was left out of the question. {error}", "warning"))
+            else:
+                fitted = wider
+    return fitted
+
+
+def _usual_target(network: Network, name: str) -> str:
+    """A sample's own target, else a response, else the last linked column, where outcomes are usually put."""
+    linked = {end for edge in network.edges for end in edge}
+    candidates = [
+        *(sample.target for sample in SAMPLES.values() if sample.path.stem in name and sample.target in network.names),
+        *(variable.name for variable in network.variables if variable.role == "response"),
+        *(variable for variable in reversed(network.names) if variable in linked),
+    ]
+    return candidates[0] if candidates else network.names[-1]

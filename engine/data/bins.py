@@ -30,6 +30,9 @@ def quantile_cuts(column: Numbers, bins: int) -> list[float]:
     below = np.concatenate([[0], np.cumsum(counts)])
     heavy = np.flatnonzero(counts * bins >= below[-1]).tolist()
     edges = sorted({0, len(values), *heavy, *(position + 1 for position in heavy)})
+    for start, stop in list(pairwise(edges)):  # A few stray rows beside such a value are not worth a bin.
+        if below[stop] - below[start] < min(5, below[-1] / 200):
+            edges.remove(stop if stop < len(values) else start)
     while len(edges) - 1 > bins:
         del edges[min(range(1, len(edges) - 1), key=lambda i: below[edges[i + 1]] - below[edges[i - 1]])]
     runs = list(pairwise(edges))
@@ -109,7 +112,7 @@ def bin_means(column: Numbers, cuts: Sequence[float]) -> list[float]:
     values, counts = column.tally
     limits = [*cuts[:1], *cuts, *cuts[-1:]]
     return [
-        float(np.average(values[start:stop], weights=counts[start:stop] / counts[start:stop].sum()))
+        float((values[start:stop] * (counts[start:stop] / counts[start:stop].sum())).sum())
         if stop > start
         else (limits[position] + limits[position + 1]) / 2
         for position, (start, stop) in enumerate(pairwise(bin_edges(column, cuts)))

@@ -11,7 +11,7 @@ from engine.data.numbers import BLANKS, MARKERS, read_each
 from engine.data.sources import OneTable, read_one
 from engine.data.states import Codes, place, state_of_labels
 from engine.data.study import Study
-from engine.data.table import Table, Text, spell_cell
+from engine.data.table import Table, Text, spell_label
 from engine.data.understand import Habits, check_settled, habits_of, understand_column
 from engine.data.variable import UNOBSERVED, Variable
 from engine.data.wording import listed, quoted
@@ -105,7 +105,7 @@ def _states_of_texts(variable: Variable, texts: Sequence[str]) -> list[int]:
 
 def find_state(variable: Variable, value: object) -> int:
     """The state with this label or, failing that, the one that this raw value falls in. Never a position."""
-    text = spell_cell(value)
+    text = spell_label(value)
     if text in variable.states:
         return variable.states.index(text)
     (state,) = (state_of_labels if variable.numeric else _states_of_texts)(variable, [text])

@@ -6,12 +6,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from engine.data.columns import Categories, Column, Numbers
+from engine.data.dates import are_date_numbers
 from engine.data.wording import quoted
 from engine.settings.data import DataSettings, Role
 
 _COORDINATES = frozenset(["x", "y", "lon", "lng", "lat", "longitude", "latitude"])
 _INDEXES = frozenset(["grid_row", "grid_col", "block_pixels", "scale"])
 _ID_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|fid|objectid|uuid|key|index|no|nr|number)\.?|unnamed: 0)$|[a-z]I[Dd]$")
+_DATE_NAME = re.compile(r"(?i:(?<![a-z])(?:date|datum|day|fecha)(?![a-z]))|[a-z]Date|日期")
 _PREFIXES: dict[str, Role] = {
     **dict.fromkeys(["src", "source", "main"], "source"),
     **dict.fromkeys(["ctrl", "control"], "control"),
@@ -23,6 +25,12 @@ _MANY = 32
 def role_of(name: str, settings: DataSettings) -> Role:
     prefix, underscore, _ = name.partition("_")
     return settings.column(name).role or (_PREFIXES.get(prefix.lower(), "other") if underscore else "other")
+
+
+def holds_dates(name: str, column: Column) -> bool:
+    if isinstance(column, Categories):
+        return column.dates
+    return bool(_DATE_NAME.search(name) and column.distinct and are_date_numbers(*column.tally[0][[0, -1]]))
 
 
 def reasons_to_leave_out(columns: Mapping[str, Sequence[Column]], settings: DataSettings) -> dict[str, str]:
@@ -58,6 +66,8 @@ def _uninformative(name: str, parts: Sequence[Column]) -> str | None:
 
 def _unsuited(name: str, column: Column) -> str | None:
     filled, distinct = len(column) - column.blanks, column.distinct
+    if holds_dates(name, column):
+        return "Raw dates. Turn them into a year, month or weekday to use them."
     if isinstance(column, Numbers):
         if column.date_part or distinct < 10 or not column.whole:
             return None
@@ -65,11 +75,9 @@ def _unsuited(name: str, column: Column) -> str | None:
         counts_rows = distinct == filled >= 20 and values[0] in (0, 1) and values[-1] - values[0] == filled - 1
         named = (distinct == filled or distinct > max(_MANY, filled / 10)) and _ID_NAME.search(name)
         return "An identifier: it numbers the rows." if counts_rows or named else None
-    if column.dates:
-        return "Raw dates. Turn them into a year, month or weekday to use them."
     if column.date_part or not (distinct == filled >= 5 or (distinct > 20 and _scattered(column, filled))):
         return None
-    if sum(label.count(" ") for label in column.labels) >= 2 * len(column.labels):
+    if "".join(column.labels).count(" ") >= 2 * len(column.labels):
         return f"Free text: {distinct:,} different entries in {filled:,} rows."
     return f"An identifier: {distinct:,} different values in {filled:,} rows."
 

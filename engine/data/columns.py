@@ -3,19 +3,21 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from engine.data.threads import once
 from engine.data.wording import spell
 from engine.settings.data import DatePart
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+
+_PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 def tidy(text: str) -> str:
@@ -27,7 +29,8 @@ def tidy(text: str) -> str:
 
 def fold(text: str) -> str:
     """What two spellings of one category have in common."""
-    return tidy(text).casefold()
+    text = tidy(unicodedata.normalize("NFKC", text)).casefold().translate(_PLAIN_PUNCTUATION)
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,24 +48,28 @@ class Numbers(_History):
     def __len__(self) -> int:
         return len(self.values)
 
-    @cached_property
+    @once
     def tally(self) -> tuple[Floats, Integers]:
         """The distinct values, ascending, and the rows that hold each."""
-        return np.unique(self.values[~self.blank], return_counts=True)
+        ascending = np.sort(self.values)[: len(self) - self.blanks]
+        changes = np.ones(len(ascending) + 1, dtype=bool)
+        np.not_equal(ascending[1:], ascending[:-1], out=changes[1:-1])
+        edges = np.flatnonzero(changes)
+        return ascending[edges[:-1]], np.diff(edges)
 
     @property
     def distinct(self) -> int:
         return len(self.tally[0])
 
-    @cached_property
+    @once
     def whole(self) -> bool:
-        return bool((self.tally[0] % 1 == 0).all())
+        return bool((np.floor(self.tally[0]) == self.tally[0]).all())
 
     @property
     def blank(self) -> Mask:
         return np.isnan(self.values)
 
-    @cached_property
+    @once
     def blanks(self) -> int:
         return int(np.count_nonzero(self.blank))
 
@@ -89,13 +96,13 @@ class Categories(_History):
     def __len__(self) -> int:
         return len(self.codes)
 
-    @cached_property
+    @once
     def counts(self) -> list[int]:
         """The rows that hold each label."""
         counts: list[int] = np.bincount(self.codes + 1, minlength=len(self.labels) + 1).tolist()
         return counts[1:]
 
-    @property
+    @once
     def distinct(self) -> int:
         return len(self.labels) - self.counts.count(0)
 
@@ -103,7 +110,7 @@ class Categories(_History):
     def blank(self) -> Mask:
         return self.codes < 0
 
-    @property
+    @once
     def blanks(self) -> int:
         return len(self.codes) - sum(self.counts)
 

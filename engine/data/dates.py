@@ -23,6 +23,7 @@ _DATE = re.compile(
     (?:,?[T\ ]\d\d?[:.]\d\d.*)?""",
     re.IGNORECASE | re.VERBOSE,
 )
+_SERIAL = re.compile(r"([2-5]\d{4})(?:\.\d+)?")
 
 
 def look_like_dates(labels: Sequence[str]) -> bool:
@@ -34,7 +35,7 @@ def look_like_dates(labels: Sequence[str]) -> bool:
 
 def take_date_part(column: Categories, part: DatePart, day_first: bool | None) -> Column:
     """The time of day and its zone are ignored: a date is the one that is written."""
-    matches = [_DATE.fullmatch(label) for label in column.labels]
+    matches = [_DATE.fullmatch(_from_serial(label)) for label in column.labels]
     if not any(matches):
         return replace(column, doubt=f"holds no dates, so it has no {part}.")
     doubt = None
@@ -53,6 +54,16 @@ def take_date_part(column: Categories, part: DatePart, day_first: bool | None) -
     codes = np.nan_to_num(values, nan=-1).astype(np.int8)
     labels = MONTHS if part == "month" else WEEKDAYS
     return Categories(codes, labels, ordered=True, remarks=remarks, date_part=part, doubt=doubt)
+
+
+def are_date_numbers(low: float, high: float) -> bool:
+    """Whether numbers in this range could be dates, as a spreadsheet counts them or written like 20240131."""
+    return 20_000 <= low <= high < 60_000 or 1900_01_01 <= low <= high <= 2100_12_31
+
+
+def _from_serial(label: str) -> str:
+    serial = _SERIAL.fullmatch(label)
+    return str(np.datetime64("1899-12-30") + int(serial[1])) if serial else label
 
 
 def _read(date: str, day_first: bool) -> object:

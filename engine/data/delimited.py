@@ -1,5 +1,6 @@
 """Read CSV and its relatives."""
 
+import codecs
 import csv
 import io
 import re
@@ -16,28 +17,37 @@ from engine.data.wording import counted
 from engine.errors import InputError
 from engine.settings.data import SEPARATOR_NAMES, DataSettings
 
+_ENCODING_BYTES = 1 << 25
 _SAMPLE_BYTES = 1 << 16
-_SAMPLE_LINES = 60
+_SAMPLE_LINES = 40
 _EXCEL_HINT = re.compile(r'"?sep=([^\w"])"?\W*?[\r\n]')
 
 
 def read_delimited(name: str, content: bytes, settings: DataSettings) -> Table:
-    encoding = settings.encoding or chardet.detect(content, max_bytes=len(content), prefer_superset=True)["encoding"]
+    encoding = settings.encoding or chardet.detect(content, max_bytes=_ENCODING_BYTES)["encoding"]
     if encoding is None:
         raise InputError(f"{name} is not a table: it does not hold text.")
     try:
-        content = content.decode(encoding).removeprefix("\ufeff").encode()
-    except LookupError:
+        "".encode(encoding)
+    except (LookupError, UnicodeError):
         raise InputError(f"Cannot read {name}: there is no encoding called {encoding}.") from None
+    try:
+        # ASCII is read as UTF-8, which is the same but for what may come after the bytes examined.
+        text = content if encoding in ("ascii", "utf-8") else content.decode(encoding).encode()
+        return _read_utf8(name, text.removeprefix(codecs.BOM_UTF8), encoding.lower(), settings)
     except UnicodeError:
         raise InputError(f"{name} is not {encoding} text. Set its encoding.") from None
 
+
+def _read_utf8(name: str, content: bytes, encoding: str, settings: DataSettings) -> Table:
     sample = "".join(content[:_SAMPLE_BYTES].decode(errors="ignore").splitlines(keepends=True)[:_SAMPLE_LINES])
+    if "\0" in sample:
+        raise InputError(f"{name} holds NUL bytes, so it is damaged or is not {encoding} text.")
     dialect = _dialect(sample, settings.separator)
     top = read_top(name, list(islice(_rows(name, content, dialect), TOP_ROWS + (settings.skip_rows or 0))), settings)
     notes: list[str] = []
     body = _read_regular(content, dialect, top) or to_columns(_ragged(name, content, dialect, top, notes), top.width)
-    return to_table(name, top, body, Layout(encoding.lower(), dialect.delimiter, notes=tuple(notes)))
+    return to_table(name, top, body, Layout(encoding, dialect.delimiter, notes=tuple(notes)))
 
 
 def _dialect(sample: str, separator: str | None) -> type[csv.Dialect]:
@@ -56,8 +66,12 @@ def _dialect(sample: str, separator: str | None) -> type[csv.Dialect]:
     return Dialect
 
 
+def _lines(content: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+
+
 def _rows(name: str, content: bytes, dialect: type[csv.Dialect]) -> Iterator[Row]:
-    reader = csv.reader(io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), dialect)
+    reader = csv.reader(_lines(content), dialect)
     line = 0
     try:
         for row in reader:
@@ -78,22 +92,22 @@ def _read_regular(content: bytes, dialect: type[csv.Dialect], top: Top) -> list[
     """The fast way, which needs every row to be of one length."""
     if dialect.skipinitialspace:
         return None
-    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
-    above: list[str] = []
-    list(islice(csv.reader((above.append(line) or line for line in lines), dialect), top.first_data_row))  # type: ignore[func-returns-value]
+    reader = csv.reader(_lines(content), dialect)
+    list(islice(reader, top.first_data_row))
+    start = len("".join(islice(_lines(content), reader.line_num)).encode())
     names = [str(position) for position in range(top.width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(content)[len("".join(above).encode()) :]),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 23),
+            pa.BufferReader(pa.py_buffer(content)[start:]),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 21),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.delimiter,
                 quote_char=dialect.quotechar,
                 escape_char=dialect.escapechar or False,
-                newlines_in_values=True,
+                newlines_in_values=content.find(str(dialect.quotechar).encode(), start) >= 0,
                 ignore_empty_lines=False,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
     except pa.ArrowInvalid:
         return None

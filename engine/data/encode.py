@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from engine.data.columns import Column, Numbers, stack
 from engine.data.encoded import Encoded
 from engine.data.states import Codes, added_label, fit_variable, place
 from engine.data.study import Study
+from engine.data.threads import for_each
 from engine.data.understand import Columns
 from engine.data.variable import MAX_STATES, UNOBSERVED, Variable
 from engine.data.wording import counted, quoted
@@ -94,9 +96,12 @@ def _encode_table(
     earlier: Mapping[str, Variable] | None,
     notes: list[str],
 ) -> Encoded:
-    variables = []
-    codes = np.empty((len(columns), len(next(iter(columns.values())))), dtype=np.uint8)
-    for position, (name, column) in enumerate(columns.items()):
+    names = list(columns)
+    codes = np.empty((len(names), len(columns[names[0]])), dtype=np.uint8)
+    remarks: list[list[str]] = [[] for _ in names]
+
+    def encode(position: int) -> Variable:
+        name, column, notes = names[position], columns[names[position]], remarks[position]
         variable = None
         if earlier is not None and not settings.column(name).cuts:
             variable = _reused(earlier.get(name), column, settings)
@@ -108,8 +113,29 @@ def _encode_table(
         codes[position] = _place_all(variable, column)
         if column.blanks:
             variable = _settle_blanks(variable, column, codes[position], _blank_rule(name, settings), notes)
-        variables.append(variable)
-    return Encoded(tuple(variables), codes)
+        return variable
+
+    encoded = Encoded(tuple(for_each(encode, range(len(names)), codes.shape[1])), codes)
+    notes += [*chain.from_iterable(remarks), *_blank_together(encoded)]
+    return encoded
+
+
+def _blank_together(encoded: Encoded) -> list[str]:
+    """Variables that are blank in the same rows depend on each other for that reason alone."""
+    gaps = [
+        codes == variable.missing_state
+        for variable, codes in zip(encoded.variables, encoded.codes, strict=True)
+        if variable.missing_state is not None
+    ]
+    if len(gaps) < 3:
+        return []
+    rows = np.count_nonzero(np.sum(gaps, axis=0, dtype=np.uint16) > max(2, len(gaps) / 2))
+    if rows < max(_MANY_BLANKS, np.median([np.count_nonzero(gap) for gap in gaps]) / 2):
+        return []
+    return [
+        f"{rows:,} rows are blank in many variables at once, so some links may show only that."
+        " Drop rows with blanks to see what remains."
+    ]
 
 
 def _place_all(variable: Variable, column: Column) -> Codes:

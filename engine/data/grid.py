@@ -31,10 +31,11 @@ class Top:
     skipped: int
     header: Row | None
     width: int
+    units: bool = False  # Whether a row of units follows the header.
 
     @property
     def first_data_row(self) -> int:
-        return self.skipped + (self.header is not None)
+        return self.skipped + (self.header is not None) + self.units
 
 
 def read_top(name: str, rows: list[Row], settings: DataSettings) -> Top:
@@ -49,7 +50,7 @@ def read_top(name: str, rows: list[Row], settings: DataSettings) -> Top:
     if body and all(len(row) == len(first) + 1 for row in body) and _has_row_names(body):
         first = ["", *first]
     if _is_header(first, body) if settings.header is None else settings.header:
-        return Top(skipped, first, len(first))
+        return Top(skipped, first, len(first), _has_units(rows[skipped + 1 :]))
     while settings.skip_rows is None and skipped and _is_sparse_data(rows[skipped - 1], len(first)):
         skipped -= 1
     return Top(skipped, None, max(map(len, [first, *body])))
@@ -87,18 +88,39 @@ def _count_titles(rows: list[Row]) -> int:
     return start
 
 
+def _over(first: Row, body: list[Row]) -> list[tuple[str, Row]]:
+    """Each cell of a row, with the cells below it that are not blank."""
+    columns = zip_longest(first, *(row for row in body if row != first), fillvalue="")
+    return [(top, [cell for cell in cells if cell.lower() not in MARKERS]) for top, *cells in columns]
+
+
+def _over_numbers(columns: list[tuple[str, Row]]) -> Mask:
+    cells = [cell for _, below in columns for cell in (below[:20] * 20)[:20] or [""] * 20]
+    mostly: Mask = _numeric(cells).reshape(-1, 20).mean(axis=1) >= 0.9
+    return mostly
+
+
+def _has_units(rows: list[Row]) -> bool:
+    """A first row with a word over every column of numbers, and nothing that belongs in the others."""
+    if len(rows) < 5 or not any(rows[0]) or _numeric(rows[0]).any():
+        return False
+    columns = _over(rows[0], rows[1:])
+    numeric = _over_numbers(columns)
+    units = [top for (top, _), numbers in zip(columns, numeric, strict=True) if numbers]
+    others = [(top, cells) for (top, cells), numbers in zip(columns, numeric, strict=True) if top and not numbers]
+    words = [unit for unit in units if fold(unit) not in MARKERS]
+    if any(top in cells for top, cells in others):
+        return False
+    return len(words) > 1 or (not others and (bool(words) or set(units) == {"-"}))
+
+
 def _is_header(first: Row, body: list[Row]) -> bool:
     """Names are unlike the cells below them; a row of data is like them."""
-    columns = [
-        (top, [cell for cell in cells if fold(cell) not in MARKERS])
-        for top, *cells in zip_longest(first, *(row for row in body if row != first), fillvalue="")
-    ]
-    columns = [(top, cells) for top, cells in columns if fold(top) not in MARKERS]
+    columns = [(top, cells) for top, cells in _over(first, body) if fold(top) not in MARKERS]
     is_number = _numeric([top for top, _ in columns])
     if _count_upwards([top for (top, _), number in zip(columns, is_number, strict=True) if number]):
         return not all(top in cells for top, cells in columns)
-    samples = [(cells * 20)[:20] or [""] * 20 for _, cells in columns]
-    over_numbers = _numeric([cell for sample in samples for cell in sample]).reshape(-1, 20).mean(axis=1) >= 0.9
+    over_numbers = _over_numbers(columns)
     if (over_numbers & ~is_number).sum() > 0.1 * over_numbers.sum():
         return True
     votes = 0
@@ -148,7 +170,7 @@ def to_table(name: str, top: Top, body: list[pa.ChunkedArray], layout: Layout) -
     texts = {}
     for column in names:
         cells = columns.pop(0)
-        texts[column] = Text((cells if wanted.all() else cells.filter(wanted)).combine_chunks())
+        texts[column] = Text(cells if wanted.all() else cells.filter(wanted))
     layout = replace(layout, skip_rows=top.skipped, header=top.header is not None, notes=(*notes, *layout.notes))
     return Table(name, dict(texts), int(wanted.sum()), layout)
 
@@ -161,6 +183,8 @@ def _data_rows(titles: Row, columns: list[pa.ChunkedArray], top: Top) -> tuple[M
     notes = [f"Skipped {counted(top.skipped, 'row')} above the table."] if top.skipped else []
     if top.header is None:
         notes.append("The first row is data, so the columns were given names.")
+    if top.units:
+        notes.append("Skipped the row of units below the header.")
     wanted = np.zeros(len(columns[0]), dtype=bool)
     repeats = np.full(len(wanted), top.header is not None)
     for title, cells in zip(titles, columns, strict=True):
@@ -186,7 +210,7 @@ def _footnote(columns: list[pa.ChunkedArray], row: int, set_off: bool) -> str | 
     cells = [column[row].as_py().strip() for column in columns]
     opening: str = next(cell for cell in cells if cell)
     remark = _filled(cells) == 1 < len(cells) and not _numeric([opening])[0]
-    remark = remark and (set_off or opening.startswith("#") or ": " in opening or opening.count(" ") >= 3)
+    remark = remark and (set_off or opening.startswith(("#", "```")) or ": " in opening or opening.count(" ") >= 3)
     if not remark and not _TOTAL.fullmatch(opening.casefold()):
         return None
     return None if pc.any(pc.equal(columns[cells.index(opening)][:row], opening)).as_py() else opening

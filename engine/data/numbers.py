@@ -13,7 +13,7 @@ from engine.settings.data import DecimalMark
 BLANKS = frozenset(
     ["", "?", "nan", "null", "<na>", "\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"]
 )
-MARKERS = BLANKS | {"na", "n/a", "n.a.", "-", "--", "–", "—", ".", "..", "inf", "-inf", "+inf", "infinity", "-infinity"}
+MARKERS = BLANKS | {"na", "n/a", "n.a", "-", "--", ".", "..", "inf", "-inf", "+inf", "infinity", "-infinity"}
 
 _SAMPLE = 300
 _UNITS = r"(?:US|R|A|C)?[$€£¥₹₩]|\s*(?:%|‰|[°º]\s?[CF]?)$|^(?:USD|EUR|GBP|CHF)\s|\s(?:USD|EUR|GBP|CHF)$"
@@ -36,25 +36,26 @@ class Digits:
     with_comma: Floats
     marks: frozenset[DecimalMark] = frozenset()  # The decimal marks that some cell proves.
     unsure: str | None = None  # A cell that can be read either way.
-    markers: frozenset[str] = frozenset()  # The words that stand for a blank, folded.
+    markers: frozenset[str] = frozenset()  # The words that stand for a blank.
     words: tuple[str, ...] = ()  # Other cells that are not numbers.
     word_cells: int = 0
     marker_cells: int = 0
     coded: bool = False  # Some cell, such as 007, would lose its spelling as a number.
 
 
-def may_be_numbers(cells: pa.Array) -> bool:
+def may_be_numbers(cells: pa.ChunkedArray) -> bool:
     """A quick look at a spread of cells, so that plain text is never parsed in full."""
     if len(cells) <= 10 * _SAMPLE:
         return True
-    sample = pc.unique(cells.take(np.arange(0, len(cells), len(cells) // _SAMPLE)))
+    step = len(cells) // 10
+    sample = pc.unique(pa.chunked_array([cells[i * step :][: _SAMPLE // 10].combine_chunks() for i in range(10)]))
     digits = read_digits(sample, np.arange(len(sample)))
     return digits.word_cells <= 3 or digits.word_cells < len(sample) / 2
 
 
-def read_plain(cells: pa.Array) -> Digits | None:
+def read_plain(cells: pa.ChunkedArray) -> Digits | None:
     """The fast way, for a column of nothing but empty cells and numbers as programs write them."""
-    filled = pc.if_else(pc.equal(cells, ""), None, cells)
+    filled = pa.chunked_array([_empty_as_null(chunk) for chunk in cells.chunks], cells.type)
     pointed = bool(_matches(cells[:_SAMPLE], _DECIMAL_POINT).any())
     try:
         for part in (filled[:_SAMPLE], filled):  # A failing cast takes as long as a good one, so try the top first.
@@ -65,10 +66,18 @@ def read_plain(cells: pa.Array) -> Digits | None:
     if np.count_nonzero(np.isfinite(values)) + numbers.null_count < len(values):
         return None
     if not pointed:
-        padded = pc.and_(pc.starts_with(cells, "0"), pc.not_equal(cells, "0"))
-        if pc.any(padded).as_py() or (np.abs(values) >= 1e15).any():
+        from_zero = cells.filter(pc.starts_with(cells, "0"))
+        if pc.any(pc.not_equal(from_zero, "0")).as_py() or np.fmax.reduce(values, initial=0) >= 1e15:
             return None
     return Digits(values, values, frozenset(["."] if pointed else []))
+
+
+def _empty_as_null(cells: pa.Array) -> pa.Array:
+    """The same strings under a new validity mask, so that none is copied."""
+    if cells.offset:
+        cells = pa.concat_arrays([cells])
+    filled = pc.binary_length(cells).cast(pa.bool_())
+    return pa.Array.from_buffers(cells.type, len(cells), [filled.buffers()[1], *cells.buffers()[1:]])
 
 
 def read_digits(spellings: pa.Array, codes: Integers) -> Digits:
@@ -88,7 +97,7 @@ def read_digits(spellings: pa.Array, codes: Integers) -> Digits:
         np.where(by_comma, comma, np.where(by_point, point, np.nan))[codes] if len(unsure) else with_point,
         marks=frozenset(mark for mark, proof in proofs.items() if proof.any()),
         unsure=spellings[unsure[0]].as_py().strip() if len(unsure) else None,
-        markers=frozenset(key for _, key, _ in rest if key and key in MARKERS),
+        markers=frozenset(text.strip() for text, key, _ in rest if key and key in MARKERS),
         words=tuple(sorted({text.strip() for text, key, _ in rest if key not in MARKERS})),
         word_cells=sum(count for _, key, count in rest if key not in MARKERS),
         marker_cells=sum(count for _, key, count in rest if key and key in MARKERS),
@@ -111,6 +120,7 @@ def _matches(texts: pa.Array, pattern: str) -> Mask:
 
 def _without_units(texts: pa.Array) -> pa.Array:
     if _matches(texts, r"[^\d.,-]|.-").any():
+        texts = pc.if_else(_matches(texts, r"[０-９]"), pc.utf8_normalize(texts, "NFKC"), texts)
         texts = pc.replace_substring_regex(pc.utf8_trim_whitespace(texts), _UNITS, "")
         texts = pc.replace_substring_regex(pc.utf8_trim_whitespace(texts), r"^[−–-]\s*", "-")
         texts = pc.replace_substring_regex(texts, r"^\(\s*([\d.,' ]*\d)\s*\)$|^([\d.,]*\d)-$", r"-\1\2")  # Accounts.

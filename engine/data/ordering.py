@@ -39,12 +39,15 @@ _LADDERS = (
     "less than high school degree|primary < high school|high school degree|secondary"
     " < some college|some college or associate degree < bachelor|bachelors|bachelor degree|tertiary"
     " < master|masters|graduate degree < doctorate|phd",
+)
+_CYCLES = (
     "spring < summer < autumn|fall < winter",
     "morning < afternoon < evening < night",
     *(" < ".join(f"{name}|{name[:3]}".lower() for name in names) for names in (MONTHS, WEEKDAYS)),
 )
 _RANKS = [
-    {word: rank for rank, step in enumerate(ladder.split(" < ")) for word in step.split("|")} for ladder in _LADDERS
+    {word: rank for rank, step in enumerate(ladder.split(" < ")) for word in step.split("|")}
+    for ladder in (*_LADDERS, *_CYCLES)
 ]
 _NUMBER = re.compile(r"((?:^-)?\d+(?:,\d{3})*(?:\.\d+)?)")
 _BOUND = re.compile(r"^(?:(?P<below><=?|≤|under|below|less than|up to)|>=?|≥|over|above|more than)? ?[$€£]?(?=\d)")
@@ -61,16 +64,26 @@ def _natural_key(label: str) -> tuple[list[str | float], str]:
     return key, label
 
 
+def _ranked(labels: frozenset[str], ladders: list[dict[str, int]]) -> tuple[str, ...]:
+    words = {label: label.casefold().replace("_", " ").replace("-", " ") for label in labels}
+    spoken = set(words.values())
+    ranks = max(ladders, key=lambda ladder: len(ladder.keys() & spoken))
+    steps = [label for label in labels if words[label] in ranks]
+    if len(steps) < max(2, 0.6 * len(labels)):
+        return ()
+    return tuple(sorted(steps, key=lambda label: (ranks[words[label]], label)))
+
+
+def ladder_steps(labels: frozenset[str]) -> tuple[str, ...]:
+    """The labels that are steps from low to high, if most are. Months and the like go round, so they have none."""
+    return _ranked(labels, _RANKS[: len(_LADDERS)])
+
+
 @lru_cache(maxsize=1024)
 def in_order(labels: frozenset[str]) -> tuple[str, ...]:
     """A known ladder's order if most labels are its steps, with the rest (such as "don't know") after them."""
-    natural = sorted(labels, key=_natural_key)
-    words = {label: label.casefold().replace("_", " ").replace("-", " ") for label in natural}
-    spoken = set(words.values())
-    ranks = max(_RANKS, key=lambda ladder: len(ladder.keys() & spoken))
-    if len(ranks.keys() & spoken) >= max(2, 0.6 * len(labels)):
-        natural.sort(key=lambda label: ranks.get(words[label], len(ranks)))
-    return tuple(natural)
+    steps = _ranked(labels, _RANKS)
+    return (*steps, *sorted(labels.difference(steps), key=_natural_key))
 
 
 def scales_in_order(names: Iterable[str]) -> list[str]:

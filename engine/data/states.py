@@ -124,7 +124,7 @@ def place(variable: Variable, column: Column, unseen: int = UNOBSERVED) -> Codes
         raise InputError(f"{quoted(variable.name)} holds numbers, where categories were expected.")
     codes = np.zeros(len(column), dtype=np.uint8)
     for cut in variable.cuts:  # With so few cuts, this is several times faster than a binary search.
-        codes += column.values > cut
+        codes += (column.values > cut).view(np.uint8)
     if not variable.binned:
         codes[~np.isin(column.values, [mean for mean in variable.means if mean is not None])] = unseen
     if column.blanks:

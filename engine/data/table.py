@@ -1,7 +1,6 @@
 """A table as it was read, before anything is decided about its columns."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 
 from engine.data.columns import Categories, Column, Integers, Numbers, tidy
 from engine.data.numbers import Digits, may_be_numbers, read_digits, read_plain
+from engine.data.threads import once
 from engine.data.wording import counted, spell, told_apart
 from engine.errors import InputError
 
@@ -22,26 +22,26 @@ MAX_COLUMNS = MAX_VARIABLES + 100  # Room for identifiers and the like beside a 
 class Text:
     """Cells as they were written. Each way of reading them is worked out once, when first asked for."""
 
-    cells: pa.Array  # Strings, with no nulls.
+    cells: pa.ChunkedArray  # Strings, with no nulls.
 
     def __len__(self) -> int:
         return len(self.cells)
 
-    @cached_property
+    @once
     def _dictionary(self) -> tuple[pa.Array, Integers]:
-        encoded = pc.dictionary_encode(self.cells)
+        encoded = pc.dictionary_encode(self.cells).combine_chunks()
         return encoded.dictionary, encoded.indices.to_numpy()
 
-    @cached_property
+    @once
     def spellings(self) -> Categories:
         spellings, codes = self._dictionary
-        return Categories(codes, tuple(spellings.to_pylist()))
+        return Categories(codes, tuple(spellings.to_numpy(zero_copy_only=False)))
 
-    @cached_property
+    @once
     def digits(self) -> Digits:
         return read_plain(self.cells) or read_digits(*self._dictionary)
 
-    @cached_property
+    @once
     def holds_numbers(self) -> bool:
         """A few words among many different numbers are gaps; among few numbers, as in 0, 1, 2+, they are answers."""
         if not may_be_numbers(self.cells) or self.digits.coded:
@@ -94,8 +94,14 @@ def column_names(header: list[str]) -> list[str]:
     return told_apart(tidy(name) or f"column_{position}" for position, name in enumerate(header, 1))
 
 
+def spell_label(value: object) -> str:
+    return spell(value) if isinstance(value, float) else str(value)
+
+
 def spell_cell(cell: object) -> str:
-    return spell(cell) if isinstance(cell, float) else str(cell)
+    """A true number never gets exactly three decimals, which could be taken for a group of thousands."""
+    text = spell_label(cell)
+    return text + "0" if isinstance(cell, float) and text[-4:-3] == "." else text
 
 
 def from_frame(name: str, frame: pd.DataFrame) -> Table:
@@ -108,23 +114,24 @@ def from_frame(name: str, frame: pd.DataFrame) -> Table:
 def _from_series(series: "pd.Series[Any]") -> Text | Column:
     array = series.array
     if isinstance(array, pd.Categorical):
-        return Categories(array.codes, tuple(map(spell_cell, array.categories.tolist())), bool(array.ordered))
+        return Categories(array.codes, tuple(map(spell_label, array.categories.tolist())), bool(array.ordered))
     if series.dtype.kind in "iuf":
         return _from_numbers(series)
     if isinstance(series.dtype, pd.StringDtype):
-        return Text(pa.chunked_array(pa.array(series.fillna(""))).combine_chunks())
+        return Text(pa.chunked_array(series.fillna("")))
     if series.dtype.kind in "bM":
         codes, values = pd.factorize(series)
         return Categories(codes, tuple(values.astype(str).tolist()))
     cells = ["" if blank else spell_cell(cell) for cell, blank in zip(series.tolist(), series.isna(), strict=True)]
-    return Text(pa.array(cells, pa.string()))
+    return Text(pa.chunked_array([cells], pa.string()))
 
 
 def _from_numbers(series: "pd.Series[Any]") -> Text | Numbers:
     values = series.to_numpy(np.float64, copy=True, na_value=np.nan)
-    if series.dtype == np.float32 or (series.dtype.kind != "f" and (np.abs(values) > 2**53).any()):
-        # Widening would turn 0.1 into 0.10000000149, and would merge long identifiers.
-        return Text(pa.array(series).cast(pa.string()).fill_null(""))
+    if series.dtype.kind != "f" and (np.abs(values) > 2**53).any():  # Floats would merge long identifiers.
+        return Text(pa.chunked_array(series).cast(pa.string()).fill_null(""))
+    if series.dtype == np.float32:  # By way of text, or 0.1 would become 0.10000000149.
+        values = pa.array(series).cast(pa.string()).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
     infinite = np.isinf(values)
     if not infinite.any():
         return Numbers(values)

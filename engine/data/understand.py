@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from engine.data.columns import Categories, Column, Numbers, tidy
+from engine.data.columns import Categories, Column, Numbers, fold, tidy
 from engine.data.dates import look_like_dates, take_date_part
 from engine.data.missing import blank_categories, blank_numbers, find_codes, find_markers
 from engine.data.numbers import BLANKS, Digits, read_digits_of
 from engine.data.table import Table, Text
+from engine.data.threads import for_each
 from engine.data.wording import counted, listed, quoted
 from engine.errors import InputError
 from engine.settings.data import ColumnSettings, DataSettings, DecimalMark
@@ -28,7 +29,10 @@ class Habits:
 
 def understand(tables: Mapping[str, Table], settings: DataSettings) -> dict[str, Columns]:
     """Every column of every table, with a column of one name being of one type throughout."""
-    textual = {name for table in tables.values() for name, raw in table.columns.items() if not _holds_numbers(raw)}
+    textual: set[str] = set()
+    for table in tables.values():
+        numeric = for_each(_holds_numbers, table.columns.values(), table.rows)
+        textual.update(name for name, holds in zip(table.columns, numeric, strict=True) if not holds)
     understood = {scale: _understand_table(table, textual, settings) for scale, table in tables.items()}
     numbers = [
         (scale, name, column)
@@ -55,22 +59,27 @@ def _holds_numbers(raw: Text | Column) -> bool:
 def habits_of(table: Table, settings: DataSettings) -> Habits:
     digits = [raw.digits for raw in table.columns.values() if isinstance(raw, Text) and raw.holds_numbers]
     marks = frozenset(mark for column in digits for mark in column.marks)
-    markers = frozenset(marker for column in digits for marker in column.markers)
+    markers = frozenset(fold(marker) for column in digits for marker in column.markers)
     return Habits(settings.decimal, marks, markers, table.layout.separator, settings.day_first)
 
 
 def _understand_table(table: Table, textual: set[str], settings: DataSettings) -> Columns:
     habits = habits_of(table, settings)
-    columns = {}
-    for name, raw in table.columns.items():
+
+    def reading(name: str) -> Column:
         own = settings.column(name)
         numeric = own.type == "number" or (own.type is None and name not in textual)
         question = (numeric, own.date_part, own.match_case, own.missing_codes, habits)
         latest = table.understood.get(name)
         if latest is None or latest[0] != question:
-            latest = table.understood[name] = question, understand_column(raw, numeric, own, habits)
-        columns[name] = latest[1]
-    return columns
+            latest = table.understood[name] = question, understand_column(table.columns[name], numeric, own, habits)
+            _ = latest[1].distinct  # Count now, while there are threads to do it.
+        return latest[1]
+
+    # Text first: an identifier takes longest, and the numbers can be sorted meanwhile.
+    names = sorted(table.columns, key=lambda name: name not in textual)
+    columns = dict(zip(names, for_each(reading, names, table.rows), strict=True))
+    return {name: columns[name] for name in table.columns}
 
 
 def understand_column(raw: Text | Column, numeric: bool, own: ColumnSettings, habits: Habits) -> Column:
@@ -103,8 +112,6 @@ def _decimal_mark(digits: Digits, habits: Habits) -> DecimalMark | None:
     if digits.unsure is None:
         return "."
     pointed = "." in digits.unsure
-    if pointed and habits.separator is None:
-        return "."  # Workbooks and DataFrames hold true numbers, which were spelled with a point on the way here.
     if habits.decimal:
         return habits.decimal
     if marks := digits.marks or habits.marks:
@@ -113,25 +120,29 @@ def _decimal_mark(digits: Digits, habits: Habits) -> DecimalMark | None:
 
 
 def _to_categories(column: Categories, own: ColumnSettings, markers: frozenset[str]) -> Categories:
-    labels = tuple(map(tidy, column.labels))
-    if labels != column.labels or len(set(labels)) < len(labels):
-        column = column.relabel(labels)
-    keys = [label.casefold() for label in column.labels]
+    joined = "|".join(column.labels)  # One look at all labels, as a column of identifiers may have millions.
+    if tidy(joined) != joined or " |" in joined or "| " in joined:
+        column = column.relabel([tidy(label) for label in column.labels])
+    plain = joined.isascii() and ".|" not in joined and not joined.endswith(".")
+    keys = list(map(str.lower if plain else fold, column.labels))
     distinct = set(keys)
     if own.missing_codes or not (BLANKS.isdisjoint(distinct) and markers.isdisjoint(distinct)):
         codes = find_markers(column, keys, markers) if own.missing_codes is None else own.missing_codes
         column = blank_categories(column, codes)
-    return column if own.match_case or len(distinct) == len(keys) else _merge_cases(column)
+    if len(distinct) == len(keys):
+        return column
+    column = column.relabel(column.labels)
+    return column if own.match_case else _merge_cases(column)
 
 
 def _merge_cases(column: Categories) -> Categories:
     """Yes, yes and YES become whichever is commonest."""
     chosen: dict[str, str] = {}
     for _, label in sorted(zip((-count for count in column.counts), column.labels, strict=True)):
-        chosen.setdefault(label.casefold(), label)
+        chosen.setdefault(fold(label), label)
     if len(chosen) == 1 and len(column.labels[0]) <= 2:
         return column  # As in the genotypes AA, Aa and aa, case is all that there is to tell.
     respelled = sorted(set(column.labels) - set(chosen.values()))
-    remarks = (f"merged {listed(respelled)} with the same in another letter case.",) if respelled else ()
-    merged = column.relabel([chosen[label.casefold()] for label in column.labels])
+    remarks = (f"merged {listed(respelled)} with the same in another spelling.",) if respelled else ()
+    merged = column.relabel([chosen[fold(label)] for label in column.labels])
     return replace(merged, remarks=column.remarks + remarks)

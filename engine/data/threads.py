@@ -1,0 +1,30 @@
+"""Work on the columns of a large table side by side. Arrow and numpy let go of the GIL, so threads are enough."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Generic, TypeVar
+
+import pyarrow as pa
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_LARGE_ROWS = 100_000
+
+
+def for_each(work: Callable[[Item], Result], items: Iterable[Item], rows: int) -> list[Result]:
+    if rows < _LARGE_ROWS:
+        return list(map(work, items))
+    with ThreadPoolExecutor(min(8, pa.cpu_count())) as pool:
+        return list(pool.map(work, items))
+
+
+class once(Generic[Result]):
+    """`functools.cached_property` without the lock by which Python 3.11 makes all instances wait for each other."""
+
+    def __init__(self, compute: Callable[[Any], Result]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, owner: type | None = None) -> Result:
+        result = instance.__dict__[self._compute.__name__] = self._compute(instance)
+        return result

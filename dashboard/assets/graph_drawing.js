@@ -105,7 +105,7 @@ function drawStates(ctx, scene, node, frame, accent) {
     const onSolid = marks.forced?.[node.id] ? "#11161E" : theme.paper;
     const style = { weight: isGiven ? 600 : 400, colour: solid ? onSolid : null };
     const figure = belief === undefined ? "" : (marks.approximate && !solid ? "≈" : "") + percent(belief);
-    write(ctx, scene, node.states[state], left + 4, top + height / 2, { ...style, room: width - 44 });
+    write(ctx, scene, node.rows[state], left + 4, top + height / 2, { ...style, room: width - 44 });
     write(ctx, scene, figure, left + width - 3, top + height / 2, { ...style, align: "right" });
     if (moved && !given.length) drawPriorMark(ctx, theme, left + width * marks.priors[node.id][state], top + height);
   });

@@ -9,8 +9,8 @@ from typing import Any
 
 from dashboard.figures.colours import INTERVENTION, ROLE_COLOURS
 from dashboard.figures.graph import TONE_COLOURS, Edge, Graph, Node
-from dashboard.figures.graph_layout import Point, layered
-from dashboard.figures.graph_views import Display, usual_cap, visible
+from dashboard.figures.graph_layout import Layout, Link, Point, layered
+from dashboard.figures.graph_views import AS_FIT, Display, Labels, candidates
 from dashboard.figures.labels import columns, wrap
 
 Json = dict[str, Any]
@@ -22,18 +22,39 @@ PAD = 5
 LETTER = 7.6
 DOT = 18
 MOST_ROWS = 7
-READABLE_ZOOM = 0.56
-MOST_TRIED_WHOLE = 60
+READABLE_ZOOM = 0.66
+TRIED_COUNTS = (60, 45, 35, 28, 22, 18, 15, 12, 10, 9, 8, 7, 6, 5)
 
 
 def opening_display(graph: Graph, centre: str | None) -> Display:
     """The whole graph if it would be readable, and otherwise a neighbourhood."""
     whole = Display(centre=centre)
-    if len(graph.nodes) <= usual_cap(graph, "neighbourhood"):
+    if len(visible(graph, whole._replace(cap=AS_FIT))) == len(graph.nodes):
         return whole
-    if len(graph.nodes) <= MOST_TRIED_WHOLE and graph_data(graph, whole)["zoom"] >= READABLE_ZOOM:
-        return whole
-    return whole._replace(view="neighbourhood", cap=usual_cap(graph, "neighbourhood"))
+    # A neighbourhood of one node shows nothing: look around the best linked node instead.
+    return Display("neighbourhood", centre if graph.neighbours.get(centre or "") else None, AS_FIT)
+
+
+def visible(graph: Graph, display: Display) -> list[str]:
+    names = candidates(graph, display)
+    if display.cap != AS_FIT:
+        return names[: display.cap]
+    for count in dict.fromkeys(min(count, len(names)) for count in TRIED_COUNTS):
+        if _arrange(graph, names[:count], display.labels)[2].zoom >= READABLE_ZOOM:
+            break
+    return names[:count]
+
+
+def _arrange(graph: Graph, names: Sequence[str], labels: Labels) -> tuple[dict[int, Json], dict[Link, Edge], Layout]:
+    labelled = set(names[: max(8, len(names) // 10)] if labels == "few" else names)
+    dot = {"box": (DOT, DOT), "lines": []}
+    boxes = {
+        index: _box(graph.nodes[index], labels == "bars") if graph.nodes[index].name in labelled else dot
+        for index in sorted(graph.ids[name] for name in names)
+    }
+    links = (((graph.ids[edge.parent], graph.ids[edge.child]), edge) for edge in graph.edges)
+    edges = {link: edge for link, edge in links if link[0] in boxes and link[1] in boxes}
+    return boxes, edges, layered({index: box["box"] for index, box in boxes.items()}, list(edges))
 
 
 def graph_data(graph: Graph, display: Display) -> Json:
@@ -42,15 +63,7 @@ def graph_data(graph: Graph, display: Display) -> Json:
 
     names = visible(graph, display)
     shown = set(names)
-    labelled = set(names[: max(8, len(names) // 10)]) if display.labels == "few" else shown
-    boxes = {
-        index: _box(node, display.labels == "bars") if node.name in labelled else {"box": (DOT, DOT), "lines": []}
-        for index, node in enumerate(graph.nodes)
-        if node.name in shown
-    }
-    edges = {(graph.ids[e.parent], graph.ids[e.child]): e for e in graph.edges if {e.parent, e.child} <= shown}
-    layout = layered({index: box["box"] for index, box in boxes.items()}, list(edges))
-
+    boxes, edges, layout = _arrange(graph, names, display.labels)
     network = Network(directed=True)
     for index, box in boxes.items():
         node, (x, y) = graph.nodes[index], layout.centres[index]
@@ -68,7 +81,6 @@ def graph_data(graph: Graph, display: Display) -> Json:
         "names": list(graph.ids),
         "force": display.layout == "force",
         "extent": layout.size,
-        "zoom": layout.zoom,
         "legend": _legend(graph),
         "sizes": {"line": LINE, "row": ROW, "pad": PAD, "mostRows": MOST_ROWS},
         "interventionColour": INTERVENTION,
@@ -81,11 +93,16 @@ def graph_data(graph: Graph, display: Display) -> Json:
 def _box(node: Node, bars: bool) -> Json:
     states = node.states if bars else ()
     lines = wrap(node.name, 23 if columns(node.name) <= 46 else 30, most_lines=4)
-    state_labels = [wrap(state, 26, most_lines=1)[0] for state in states]
+    state_labels = [wrap(state, 32, most_lines=1)[0] for state in states]
     widths = [LETTER * columns(line) + 22 for line in lines] + [6.8 * columns(text) + 58 for text in state_labels]
     rows = min(len(states), MOST_ROWS)
     height = len(lines) * LINE + 2 * PAD + (rows * ROW + PAD if rows else PAD)
-    return {"box": (round(max(*widths, 120 if rows else 50)), height), "lines": lines, "states": state_labels}
+    return {
+        "box": (round(max(*widths, 120 if rows else 50)), height),
+        "lines": lines,
+        "states": states,
+        "rows": state_labels,
+    }
 
 
 def _stroke(edge: Edge, heaviest: float) -> Json:

@@ -1,6 +1,5 @@
 """Which part of a graph to show."""
 
-from itertools import islice
 from typing import Literal, NamedTuple
 
 from dashboard.figures.graph import Graph
@@ -8,6 +7,7 @@ from dashboard.figures.graph import Graph
 View = Literal["whole", "neighbourhood", "blanket", "key"]
 Labels = Literal["bars", "names", "few"]
 
+AS_FIT = 0  # The cap that shows as many nodes as stay readable.
 CAPS = (12, 20, 35, 60, 100, 200, 400, 600)
 
 
@@ -19,22 +19,15 @@ class Display(NamedTuple):
     labels: Labels = "bars"
 
 
-def usual_cap(graph: Graph, view: View) -> int:
-    """As many nodes as stay readable, for the views that are meant to be partial."""
-    if view in ("whole", "blanket"):
-        return CAPS[-1]
-    return CAPS[0] if graph.has_bars else CAPS[1]
+def usual_cap(view: View) -> int:
+    return CAPS[-1] if view in ("whole", "blanket") else AS_FIT
 
 
-def centre_of(graph: Graph, display: Display) -> str:
-    return display.centre if display.centre in graph.ids else graph.key_nodes[0]
-
-
-def visible(graph: Graph, display: Display) -> list[str]:
-    """The names to draw, the most relevant first."""
+def candidates(graph: Graph, display: Display) -> list[str]:
+    """The names that the view would draw if it had no cap, the most relevant first."""
     if not graph.nodes:
         return []
-    centre = centre_of(graph, display)
+    centre = display.centre if display.centre in graph.ids else graph.key_nodes[0]
     if display.view == "neighbourhood":
         names = _by_distance(graph, centre)
     elif display.view == "blanket":
@@ -43,7 +36,7 @@ def visible(graph: Graph, display: Display) -> list[str]:
         names = [name for name in _by_distance(graph, centre) if name == centre or name in blanket]
     else:
         names = [centre, *graph.key_nodes]
-    return list(islice(dict.fromkeys(names), display.cap))
+    return list(dict.fromkeys(names))
 
 
 def _by_distance(graph: Graph, centre: str) -> list[str]:

@@ -8,8 +8,8 @@ import streamlit as st
 
 from dashboard.assets import GRAPH_SCRIPT_URL, asset
 from dashboard.figures.graph import Graph
-from dashboard.figures.graph_data import Json, graph_data, opening_display
-from dashboard.figures.graph_views import CAPS, Display, usual_cap, visible
+from dashboard.figures.graph_data import Json, graph_data, opening_display, visible
+from dashboard.figures.graph_views import AS_FIT, CAPS, Display, usual_cap
 
 # The renderer comes from a URL of its own, so the browser loads it once instead of with every update.
 LOADER = f"""
@@ -19,7 +19,7 @@ export default ({{ data, parentElement, setTriggerValue }}) =>
 """
 CONTROLS: dict[str, dict[Any, str]] = {
     "view": {"whole": "Whole graph", "neighbourhood": "Neighbourhood", "blanket": "Markov blanket", "key": "Key nodes"},
-    "cap": {cap: f"Up to {cap}" for cap in CAPS},
+    "cap": {AS_FIT: "As many as fit"} | {cap: f"Up to {cap}" for cap in CAPS},
     "labels": {"bars": "Belief bars", "names": "All names", "few": "Key names"},
     "layout": {"layered": "Layered", "force": "Force"},
 }
@@ -90,23 +90,25 @@ def _panel(graph: Graph, slot: str, target: str | None) -> Panel:
     if panel is None or panel.names != tuple(graph.ids):
         panel = st.session_state[slot] = Panel(tuple(graph.ids), opening_display(graph, target), target)
     if target != panel.target:
-        panel.target, panel.display = target, panel.display._replace(centre=target)
+        panel.target = target
+        if panel.display.view != "whole" or panel.display.cap < len(graph.nodes):
+            panel.display = panel.display._replace(centre=target)
     if panel.sought in graph.ids and panel.sought not in visible(graph, panel.display):
-        _centre_on(graph, panel, panel.sought)
+        _centre_on(panel, panel.sought)
     panel.sought = None
     return panel
 
 
-def _centre_on(graph: Graph, panel: Panel, name: str) -> None:
+def _centre_on(panel: Panel, name: str) -> None:
     if panel.display.view not in ("neighbourhood", "blanket"):
-        panel.display = panel.display._replace(view="neighbourhood", cap=usual_cap(graph, "neighbourhood"))
+        panel.display = panel.display._replace(view="neighbourhood", cap=AS_FIT)
     panel.display = panel.display._replace(centre=name)
 
 
 def _controls(graph: Graph, display: Display) -> list[Json]:
     controls = []
     for name, options in CONTROLS.items():
-        if name == "cap" and len(graph.nodes) <= CAPS[0]:
+        if name == "cap" and len(graph.nodes) <= CAPS[0] and display.cap != AS_FIT:
             continue
         offered = [[value, text] for value, text in options.items() if value != "bars" or graph.has_bars]
         controls.append(
@@ -122,7 +124,7 @@ def _handle(graph: Graph, key: str, on_click: Callable[[str, int | None], object
             # The blanket is the target's; a neighbourhood is that of the node last pointed at.
             wanted = [panel.target, panel.selection.node] if view == "blanket" else [panel.selection.node, panel.target]
             centre = next(filter(None, wanted), None)
-            panel.display = panel.display._replace(view=view, cap=usual_cap(graph, view), centre=centre)
+            panel.display = panel.display._replace(view=view, cap=usual_cap(view), centre=centre)
         case {"control": str(name), "value": value} if value in CONTROLS.get(name, ()):
             panel.display = panel.display._replace(**{name: value})
         case {"action": action, "node": str(name), **rest} if name in graph.ids:
@@ -130,7 +132,7 @@ def _handle(graph: Graph, key: str, on_click: Callable[[str, int | None], object
             if action == "find":
                 focus_graph(key, name)
             elif action == "centre":
-                _centre_on(graph, panel, name)
+                _centre_on(panel, name)
             if on_click:
                 on_click(name, rest.get("state"))
         case {"edge": [str(parent), str(child)]}:

@@ -17,7 +17,7 @@ SIDE_KM = 192
 CELL_KM = {"2km": 2, "3km": 3, "4km": 4, "6km": 6, "8km": 8}
 SCALES = tuple(CELL_KM)
 FINE, COARSE = SCALES[:3], SCALES[3:]
-SEED = 0
+SEED = 4  # Chance decides where the weak link shows. In this draw it does so at just the fine scales.
 
 Values = NDArray[np.float64]
 
@@ -38,15 +38,15 @@ LINKS = (
     Link("ctrl_elevation_m", "ctrl_slope_deg", 1.2),
     Link("ctrl_elevation_m", "ctrl_temperature_c", -1.8),
     Link("ctrl_protected", "src_grazing", -0.09, "weak"),
-    Link("src_rainfall_mm", "resp_soil_moisture_pct", 3.0),
-    Link("ctrl_soil", "resp_soil_moisture_pct", 2.4),
+    Link("src_rainfall_mm", "resp_soil_moisture_pct", 1.6),
+    Link("ctrl_elevation_m", "ctrl_soil", 0.5),
     Link("resp_soil_moisture_pct", "resp_vegetation_pct", 3.0),
     Link("src_grazing", "resp_vegetation_pct", -2.4),
     Link("resp_vegetation_pct", "resp_bird_species", 1.4),
     Link("resp_vegetation_pct", "resp_erosion_t_ha", -2.0),
     Link("ctrl_slope_deg", "resp_erosion_t_ha", 1.8, "fine"),
-    Link("resp_soil_moisture_pct", "resp_fire_risk", -3.0),
-    Link("ctrl_temperature_c", "resp_fire_risk", 3.0, "coarse"),
+    Link("src_grazing", "resp_fire_risk", -1.5),
+    Link("ctrl_temperature_c", "resp_fire_risk", 1.8, "coarse"),
 )
 
 
@@ -66,7 +66,7 @@ VARIABLES: dict[str, Measure | tuple[str, ...]] = {
     "ctrl_elevation_m": Measure(50, 2400, 0),
     "ctrl_slope_deg": Measure(0, 35, 1),
     "ctrl_temperature_c": Measure(1, 19, 2),
-    "ctrl_soil": ("sand", "loam", "clay"),
+    "ctrl_soil": ("deep", "shallow"),
     "resp_soil_moisture_pct": Measure(4, 48, 1),
     "resp_vegetation_pct": Measure(0, 100, 1),
     "resp_bird_species": Measure(2, 70, 0),

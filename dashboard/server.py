@@ -94,6 +94,7 @@ def _serve_graph_script(_: Request) -> Response:
 
 def _warm_up(site: hosting.Site) -> None:
     """Compile the kernels while the visitor reads the first page."""
+    import_module("pyvis.network")
     for package in ["inference"] if site.viewed else ["structure", "inference"]:
         try:
             import_module(f"engine.{package}").warm_up()

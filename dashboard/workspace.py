@@ -139,6 +139,15 @@ class Workspace:
         else:
             self._show(run, folder)
 
+    def revise(self, run: "Run") -> None:
+        """Keep a run made from the current one. Its edge constraints join the settings, without making it stale."""
+        basis = self._learned_from
+        self.keep(run)
+        if basis:
+            constraints = {"required": run.requested.required, "forbidden": run.requested.forbidden}
+            self.settings = self.settings.but(**constraints)
+            self._learned_from = (basis[0], basis[1].but(**constraints))
+
     def open(self, path: str | Path) -> None:
         """Make a saved run current. The path is relative to the served folder."""
         folder = self.files.confine(path)

@@ -17,7 +17,7 @@ def asset(name: str) -> str:
 @cache
 def graph_script() -> str:
     """vis-network and our renderer as one script, which defines `showGraph` for pages and exports alike."""
-    vis = distribution("pyvis").locate_file(VIS_NETWORK).read_text(encoding="utf-8")
+    vis = Path(str(distribution("pyvis").locate_file(VIS_NETWORK))).read_text(encoding="utf-8")
     vis = vis.partition("//# sourceMappingURL")[0]
     ours = "\n".join(asset(f"graph_{part}.js") for part in ("drawing", "chrome", "view"))
     return f'{vis}\n;(() => {{\n"use strict";\n{ours}\nglobalThis.showGraph = showGraph;\n}})();\n'

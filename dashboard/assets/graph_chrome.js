@@ -104,8 +104,7 @@ function downloadImage(live) {
   ctx.scale(scale, scale);
   ctx.translate(-left, -top);
   paint(ctx, scene.theme.paper, 1, () => ctx.rect(left, top, width, height));
-  drawEdges(ctx, scene);
-  scene.nodes.forEach((node) => drawNode(ctx, scene, node));
+  drawScene(ctx, scene);
   canvas.toBlob((blob) => {
     const href = URL.createObjectURL(blob);
     element("a", { href, download: "bn_graph.png" }).click();

@@ -2,7 +2,7 @@
 // A `scene` holds the graph data, the marks, the nodes by id, the theme, and what is selected and hovered.
 
 const RADIUS = 7;
-const LEGIBLE_ZOOM = 0.22;
+const LEGIBLE_ZOOM = 0.3;
 const MOST_EDGE_LABELS = 45;
 
 function percent(share) {
@@ -176,6 +176,34 @@ function drawEdges(ctx, scene) {
   for (const edge of edges.length <= MOST_EDGE_LABELS ? edges : []) {
     if (edge.text) drawBadge(ctx, scene, edge.text, ...courseOf(scene, edge).middle, scene.theme.paper, scene.theme.ink);
   }
+}
+
+function drawScene(ctx, scene) {
+  drawEdges(ctx, scene);
+  const { a: scale, e: shiftX, f: shiftY } = ctx.getTransform();
+  const inView = (at, size, shift, room) => Math.abs(at * scale + shift - room / 2) < room / 2 + size * scale;
+  for (const node of scene.nodes.values()) {
+    const seen = inView(node.x, node.box[0], shiftX, ctx.canvas.width) && inView(node.y, node.box[1], shiftY, ctx.canvas.height);
+    if (seen) drawNode(ctx, scene, node);
+  }
+  if (scene.zoom < LEGIBLE_ZOOM) drawLandmarks(ctx, scene);
+}
+
+// From too far to read the boxes, the main nodes are named at screen size, as towns are on a map.
+function drawLandmarks(ctx, scene) {
+  const { marks, selected, graph, theme, zoom } = scene;
+  const placed = [];
+  ctx.save();
+  ctx.scale(1 / zoom, 1 / zoom);
+  for (const id of [selected.node, marks.target, ...graph.landmarks].filter((other) => scene.nodes.has(other))) {
+    const node = scene.nodes.get(id);
+    const text = graph.names[id].length > 24 ? `${graph.names[id].slice(0, 23)}…` : graph.names[id];
+    const [x, y, half] = [node.x * zoom, node.y * zoom, 8 + 3.2 * text.length];
+    if (placed.some((other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 20)) continue;
+    placed.push({ x, y, half });
+    drawBadge(ctx, scene, text, x, y, id === marks.target ? theme.primary : "#667388");
+  }
+  ctx.restore();
 }
 
 const probe = document.createElement("canvas").getContext("2d");

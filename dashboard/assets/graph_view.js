@@ -2,6 +2,7 @@
 
 const LARGEST_FIT = 1.5;
 const READING_ZOOM = 0.9;
+const CLEARANCE = 34;
 const FORCES = {
   solver: "forceAtlas2Based",
   forceAtlas2Based: { gravitationalConstant: -160, centralGravity: 0.025, springLength: 90, avoidOverlap: 1 },
@@ -16,6 +17,26 @@ function showGraph(root, data, send) {
     root.view?.close();
     root.view = undefined;
   };
+}
+
+// Forces treat boxes as points and give a round shape. Widen it for the screen, and part the boxes that overlap.
+function spreadOut(nodes) {
+  for (const node of nodes) node.x *= 1.7;
+  for (let round = 0, moved = true; moved && round < 60; round++) {
+    moved = false;
+    nodes.forEach((a, index) => {
+      for (const b of nodes.slice(0, index)) {
+        const overlapX = (a.box[0] + b.box[0]) / 2 + CLEARANCE - Math.abs(a.x - b.x);
+        const overlapY = (a.box[1] + b.box[1]) / 2 + CLEARANCE - Math.abs(a.y - b.y);
+        if (overlapX < 1 || overlapY < 1) continue;
+        const [axis, overlap] = overlapX < overlapY ? ["x", overlapX] : ["y", overlapY];
+        const push = (a[axis] > b[axis] ? overlap : -overlap) / 2;
+        a[axis] += push;
+        b[axis] -= push;
+        moved = true;
+      }
+    });
+  }
 }
 
 class GraphView {
@@ -62,9 +83,10 @@ class GraphView {
     const { nodes, edges, names, force } = scene.graph;
     parts.names.replaceChildren(...names.map((name) => new Option(name)));
     parts.count.textContent = nodes.length < names.length ? `${nodes.length} of ${names.length} variables` : "";
-    const ctxRenderer = ({ ctx, id }) => {
-      const node = scene.nodes.get(id);
-      return { drawNode: () => drawNode(ctx, scene, node), nodeDimensions: { width: node.box[0], height: node.box[1] } };
+    // vis is told only the boxes' sizes: it decides what to draw by where nodes were a frame ago.
+    const ctxRenderer = ({ id }) => {
+      const [width, height] = scene.nodes.get(id).box;
+      return { nodeDimensions: { width, height } };
     };
     this.network?.destroy();
     const network = (this.network = new vis.Network(
@@ -88,7 +110,7 @@ class GraphView {
     });
     network.on("beforeDrawing", (ctx) => {
       scene.zoom = network.getScale();
-      drawEdges(ctx, scene);
+      drawScene(ctx, scene);
     });
     network.on("click", ({ pointer }) => this.click(findAt(scene, pointer.canvas)));
     network.on("zoom", () => (this.fitted = false));
@@ -99,6 +121,8 @@ class GraphView {
     network.once("stabilizationIterationsDone", () => {
       network.setOptions({ physics: false });
       this.follow([...scene.nodes.keys()]);
+      spreadOut([...scene.nodes.values()]);
+      scene.nodes.forEach(({ id, x, y }) => network.moveNode(id, x, y));
       this.fit();
     });
     this.fit();

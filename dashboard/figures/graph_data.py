@@ -22,7 +22,9 @@ PAD = 5
 LETTER = 7.6
 DOT = 18
 MOST_ROWS = 7
-READABLE_ZOOM = 0.66
+MOST_LANDMARKS = 30
+READABLE_ZOOM = 0.7
+COMPLETE_ZOOM = 0.58  # Seeing all of a graph is worth smaller type.
 TRIED_COUNTS = (60, 45, 35, 28, 22, 18, 15, 12, 10, 9, 8, 7, 6, 5)
 
 
@@ -40,14 +42,15 @@ def visible(graph: Graph, display: Display) -> list[str]:
     if display.cap != AS_FIT:
         return names[: display.cap]
     for count in dict.fromkeys(min(count, len(names)) for count in TRIED_COUNTS):
-        if _arrange(graph, names[:count], display.labels)[2].zoom >= READABLE_ZOOM:
+        least = COMPLETE_ZOOM if count == len(graph.nodes) else READABLE_ZOOM
+        if _arrange(graph, names[:count], display.labels)[2].zoom >= least:
             break
     return names[:count]
 
 
 def _arrange(graph: Graph, names: Sequence[str], labels: Labels) -> tuple[dict[int, Json], dict[Link, Edge], Layout]:
     labelled = set(names[: max(8, len(names) // 10)] if labels == "few" else names)
-    dot = {"box": (DOT, DOT), "lines": []}
+    dot: Json = {"box": (DOT, DOT), "lines": []}
     boxes = {
         index: _box(graph.nodes[index], labels == "bars") if graph.nodes[index].name in labelled else dot
         for index in sorted(graph.ids[name] for name in names)
@@ -79,6 +82,7 @@ def graph_data(graph: Graph, display: Display) -> Json:
         "nodes": vis_nodes,
         "edges": vis_edges,
         "names": list(graph.ids),
+        "landmarks": [graph.ids[name] for name in graph.key_nodes if name in shown][:MOST_LANDMARKS],
         "force": display.layout == "force",
         "extent": layout.size,
         "legend": _legend(graph),

@@ -15,11 +15,13 @@ Point = tuple[float, float]
 Link = tuple[int, int]
 
 FRAME = (1000, 500)  # The graph's room on a laptop, in pixels.
-LAYER_GAP = 46
+LAYER_GAP = 52
 NODE_GAP = 16
 PART_GAP = 30
 PORT_GAP = 17
 LANE = (0.0, -6.0)  # The size of a point where an edge crosses a layer: lanes pack closer than boxes.
+FILL = 0.85
+MOST_STRETCH = 1.6
 SWEEPS = 12
 MOST_ROUTED = 1500
 
@@ -46,10 +48,13 @@ class Part(NamedTuple):
 def layered(sizes: Mapping[int, Point], links: Sequence[Link]) -> Layout:
     """Lay out boxes of these (width, height), left to right or top down, whichever can be shown larger."""
     parts = list(_parts(sizes, links))
-    shape = FRAME[1] / FRAME[0]
-    rightward = _pack([_place(part, sizes, shape) for part in parts])
     turned = {node: (height, width) for node, (width, height) in sizes.items()}
-    downward = _pack([_turn(_place(part, turned, 1 / shape)) for part in parts])._replace(downward=True)
+    # A piece that is most of the graph spreads out to the frame's shape. Small pieces stay compact, to pack well.
+    shapes = [FRAME[1] / FRAME[0] if sum(map(len, part.layers)) > 0.7 * len(sizes) else None for part in parts]
+    rightward = _pack([_place(part, sizes, shape) for part, shape in zip(parts, shapes, strict=True)])
+    downward = _pack(
+        [_turn(_place(part, turned, shape and 1 / shape)) for part, shape in zip(parts, shapes, strict=True)]
+    )._replace(downward=True)
     return max(rightward, downward, key=lambda layout: min(layout.zoom, 1.1))
 
 
@@ -86,16 +91,24 @@ def _chains(layers: list[list[int]], pieces: Sequence[Link], links: set[Link]) -
     return chains
 
 
-def _place(part: Part, sizes: Mapping[int, Point], shape: float) -> Layout:
-    """`shape` is how broad the frame is for its length along the flow."""
+def _place(part: Part, sizes: Mapping[int, Point], shape: float | None) -> Layout:
+    """`shape` is the breadth to aim at, as a share of the length along the flow."""
     size = {node: sizes.get(node, LANE) for layer in part.layers for node in layer}
+    depths = [max(size[node][0] for node in layer) for layer in part.layers]
+    across = _straighten(part, size)
+    length, gap = sum(depths) + LAYER_GAP * (len(depths) - 1), float(LAYER_GAP)
+    if shape:
+        breadth = max(across[node] + size[node][1] / 2 for node in size)
+        stretch = min(max(FILL * shape * length / breadth, 1), MOST_STRETCH)
+        across = {node: position * stretch for node, position in across.items()}
+        gap += min(max(FILL * breadth / shape - length, 0) / len(depths), 6 * max(map(len, part.layers)))
+    first = min(across[node] - size[node][1] / 2 for node in size)
+    across = {node: position - first for node, position in across.items()}
     band: dict[int, Point] = {}
-    start = 0.0
-    for layer in part.layers:
-        end = start + max(size[node][0] for node in layer)
-        band.update(dict.fromkeys(layer, (start, end)))
-        start = end + LAYER_GAP + min(2 * len(layer), 60)  # A broad layer has more slanting edges to make room for.
-    across = _straighten(part, size, end * shape * 0.8)
+    end = -gap
+    for layer, depth in zip(part.layers, depths, strict=True):
+        band.update(dict.fromkeys(layer, (end + gap, end + gap + depth)))
+        end += gap + depth
     centres = {node: (sum(band[node]) / 2, across[node]) for node in size if node in sizes}
     exits, entries = _ports(part, size, across, 0, 1), _ports(part, size, across, -1, -2)
     routes = {}
@@ -107,14 +120,14 @@ def _place(part: Part, sizes: Mapping[int, Point], shape: float) -> Layout:
     return Layout(centres, routes, (end, max(across[node] + size[node][1] / 2 for node in size)))
 
 
-def _straighten(part: Part, size: Mapping[int, Point], room: float) -> dict[int, float]:
-    """Positions across the flow, from 0: each node near its neighbours, within `room` or the fullest layer's breadth."""
+def _straighten(part: Part, size: Mapping[int, Point]) -> dict[int, float]:
+    """Positions across the flow: each node near its neighbours, within little more than the fullest layer."""
     linked = defaultdict(list)
     for a, b in (step for chain in part.chains.values() for step in pairwise(chain)):
         linked[a].append(b)
         linked[b].append(a)
     ends = [list(accumulate(size[node][1] + NODE_GAP for node in layer)) for layer in part.layers]
-    breadth = max(room, *(layer_ends[-1] for layer_ends in ends))
+    breadth = 1.1 * max(layer_ends[-1] for layer_ends in ends)
     packed, slack = {}, {}
     for layer, layer_ends in zip(part.layers, ends, strict=True):
         for node, end in zip(layer, layer_ends, strict=True):
@@ -124,8 +137,7 @@ def _straighten(part: Part, size: Mapping[int, Point], room: float) -> dict[int,
         wishes = [sum(across[other] for other in linked[node]) / len(linked[node]) - packed[node] for node in layer]
         for node, shift in zip(layer, _nearest_rising(wishes), strict=True):
             across[node] = packed[node] + min(max(shift, 0), slack[node])
-    first = min(across[node] - size[node][1] / 2 for node in across)
-    return {node: position - first for node, position in across.items()}
+    return across
 
 
 def _nearest_rising(values: Sequence[float]) -> list[float]:

@@ -134,7 +134,7 @@ def _handle(graph: Graph, key: str, on_click: Callable[[str, int | None], object
             elif action == "centre":
                 _centre_on(panel, name)
             if on_click:
-                on_click(name, rest.get("state"))
+                on_click(name, state if isinstance(state := rest.get("state"), int) else None)
         case {"edge": [str(parent), str(child)]}:
             panel.selection = Selection(edge=(parent, child))
         case {"action": "deselect"}:

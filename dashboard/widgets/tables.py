@@ -20,10 +20,12 @@ def table(
     *,
     columns: Mapping[str, Any] | None = None,
     on_pick: Callable[["pd.Series[Any]"], object] | None = None,
+    **options: Any,
 ) -> None:
     """Show `frame`. `name` is the widgets' key and the download's file name; `columns` is a `column_config`.
 
     With `on_pick`, rows can be chosen: it is called with the row before the page is drawn again.
+    Other `options` go to `st.dataframe`.
     """
     body = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -54,6 +56,7 @@ def table(
         key=f"{name}_table",
         on_select=pick if on_pick else "ignore",
         selection_mode="single-row",
+        **options,
     )
 
 

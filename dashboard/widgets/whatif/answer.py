@@ -12,7 +12,7 @@ from dashboard.widgets.whatif.question import GRAPH, WhatIf
 from engine import ImpossibleEvidence
 from engine.inference import ask, credible_interval, intervention_range, percent
 
-GRAPH_HEIGHT = "clamp(440px, 100vh - 175px, 1100px)"
+GRAPH_HEIGHT = "clamp(440px, 100vh - 180px, 1100px)"
 
 
 def answer_sentence(what_if: WhatIf) -> bool:

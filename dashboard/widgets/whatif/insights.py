@@ -48,7 +48,7 @@ def what_changed(what_if: WhatIf) -> None:
             ),
             "js": number_column("JS", "Jensen–Shannon divergence between before and after, in bits."),
         }
-        table(what_if.answer(impact), "impact", columns=columns, on_pick=_show_on_graph)
+        table(what_if.answer(impact).round(12), "impact", columns=columns, on_pick=_show_on_graph)
 
 
 def what_matters(what_if: WhatIf) -> None:

@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 from engine.data import Encoded, describe_bins
 from engine.errors import InputError
 from engine.files import write_whole
+from engine.narrative import markdown_report
 from engine.runs import layout, tables
 from engine.spreadsheet import csv_bytes
 
@@ -79,6 +80,7 @@ def _replace(folder: Path, draft: Path) -> None:
 def save_scenarios(run: "Run", folder: Path) -> None:
     with _plain_errors(folder):
         write_whole(folder / layout.SCENARIOS, layout.SCENARIOS_JSON.dump_json(run.scenarios, indent=1))
+        write_whole(folder / "bn_report.md", markdown_report(run).encode())
 
 
 def zip_run(run: "Run") -> bytes:
@@ -101,6 +103,7 @@ def _files(run: "Run") -> Iterator[tuple[str, bytes]]:
     yield layout.MANIFEST, layout.MANIFEST_JSON.dump_json(_manifest(run), indent=1)
     yield layout.SCENARIOS, layout.SCENARIOS_JSON.dump_json(run.scenarios, indent=1)
     yield layout.CHECKS, layout.CHECKS_JSON.dump_json(run.checks)
+    yield "bn_report.md", markdown_report(run).encode()
     yield "bn_overview.csv", csv_bytes(run.overview)
     yield "bn_edges.csv", csv_bytes(run.edges)
     yield "bn_edge_stability.csv", csv_bytes(run.stability)

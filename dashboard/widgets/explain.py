@@ -1,0 +1,50 @@
+"""An explanation written by rules, which a language model can expand on if the server has one."""
+
+from collections.abc import Callable
+from html import escape
+
+import streamlit as st
+
+from dashboard.report.language_model import INSTRUCTIONS, Endpoint, configured_endpoint, request_text, stream_reply
+from dashboard.report.templates import passage_html, passage_style
+from dashboard.widgets.text import note, plain_errors
+from engine.narrative import Passage
+
+
+def show_passage(passage: Passage) -> None:
+    st.html(passage_html(passage))
+
+
+@st.fragment
+def explain(key: str, compose: Callable[[], Passage], label: str = "Explain") -> None:
+    """A folded explanation. `compose` is called only while it is open. `label` must not hold users' text."""
+    fold = st.expander(label, key=f"explain_{key}", icon=":material/lightbulb:", on_change="rerun")
+    if fold.open:
+        with fold, plain_errors():
+            passage = compose()
+            st.html(passage_style())
+            show_passage(passage)
+            if endpoint := configured_endpoint():
+                _offer_model(key, endpoint, request_text(passage))
+
+
+def _offer_model(key: str, endpoint: Endpoint, request: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        asked = st.button("Ask the language model", key=f"ask_{key}", icon=":material/send:")
+        with st.popover("See what will be sent"):
+            st.code(f"{INSTRUCTIONS}\n\n{request}", language=None, wrap_lines=True)
+        note(f"Sends this explanation, and no rows, to {endpoint.model} at {endpoint.host}.")
+    place, memory = st.empty(), f"reply_{key}"
+    if asked:
+        with st.spinner("Waiting for the language model"):
+            for reply in stream_reply(endpoint, request):
+                place.html(_marked(reply, endpoint))
+        st.session_state[memory] = (request, reply)
+    elif (kept := st.session_state.get(memory)) and kept[0] == request:  # Never beside results it was not about.
+        place.html(_marked(kept[1], endpoint))
+
+
+def _marked(reply: str, endpoint: Endpoint) -> str:
+    """As escaped text, a reply can hold no image, link or script."""
+    mark = f"Written by a language model ({endpoint.model}). It may be wrong: check it against the results above."
+    return f'<div class="bs-message warning"><div class="bs-label">{escape(mark)}</div>{escape(reply.strip())}</div>'

@@ -1,0 +1,131 @@
+"""Which way a dependency leans, and the pair of shares that shows it best. All from the counts of one family."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.data import Variable
+from engine.data.ordering import ladder_steps
+from engine.inference import Network, default_state
+from engine.inference.tables import SPARSE_ROWS
+
+Counts = NDArray[np.int64]  # Rows by [combination of the other parents, parent's state, child's state].
+Lean = Literal["rises", "falls", "mixed"]
+
+AGREEMENT = 0.8  # The share of all the movement that must go one way.
+NOISE = 4  # Movement counts from two standard errors, squared.
+QUOTED_ROWS = 20  # A share of fewer rows is quoted only if there is nothing better.
+VISIBLE_GAP = 0.05
+_OPPOSITES = ({"no", "yes"}, {"n", "y"}, {"false", "true"}, {"absent", "present"}, {"negative", "positive"})
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The share of rows in the child's `state`, under two states of the parent."""
+
+    state: str
+    parent_states: tuple[str, str]
+    shares: tuple[float, float]
+    among: tuple[tuple[str, str], ...]  # The other parents' states, where the link only shows with them held fixed.
+
+
+@dataclass(frozen=True)
+class Leaning:
+    lean: Lean | None  # Of the child as the parent goes up, other parents being equal. None without an order.
+    contrast: Contrast | None  # None if the link lies wholly in the blanks.
+    blank_together: bool
+
+
+def ranked_states(variable: Variable) -> list[int]:
+    """The states that run from low to high, lowest first; none if they have no such order."""
+    known = _known_states(variable)
+    if variable.numeric:
+        return known
+    labels = [variable.states[state] for state in known]
+    if {label.casefold() for label in labels} in _OPPOSITES:
+        return sorted(known, key=lambda state: variable.states[state] == default_state(variable))
+    return [variable.states.index(step) for step in ladder_steps(frozenset(labels))]
+
+
+def leaning(network: Network, parent: str, child: str) -> Leaning:
+    index = network.index(child)
+    *parents, outcome = network.family(index)
+    axis = network.parents[index].index(network.index(parent))
+    given = parents.pop(axis)
+    assert network.counts is not None
+    counts = np.moveaxis(network.counts[index], axis, -2).reshape(-1, len(given.states), len(outcome.states))
+    overall = counts.sum(axis=0, keepdims=True)
+    lean, plain = _lean(counts, given, outcome), _contrast(overall[0], given, outcome, (), False)
+    # Summing over the other parents can hide a link, or even turn it round.
+    steady = lean in ("rises", "falls")
+    turned = steady and _lean(overall, given, outcome) != lean
+    hidden = plain is not None and abs(plain.shares[1] - plain.shares[0]) < VISIBLE_GAP
+    shown, among = overall[0], []
+    if parents and (turned or hidden):
+        stratum = _most_telling(counts[:, _known_states(given)][:, :, _known_states(outcome)])
+        states = np.unravel_index(stratum, [len(other.states) for other in parents])
+        shown, among = counts[stratum], [(v.name, v.states[state]) for v, state in zip(parents, states, strict=True)]
+    contrast = _contrast(shown, given, outcome, tuple(among), steady)
+    return Leaning(lean, contrast, _blank_together(overall[0], given, outcome))
+
+
+def _known_states(variable: Variable) -> list[int]:
+    return [state for state in range(len(variable.states)) if state != variable.missing_state]
+
+
+def _lean(counts: Counts, given: Variable, outcome: Variable) -> Lean | None:
+    """Each step up the parent moves the child's mean rank. Weigh the squared moves up against those down."""
+    steps, ranks = ranked_states(given), ranked_states(outcome)
+    counts = counts[:, steps][:, :, ranks]
+    if min(len(steps), len(ranks)) < 2 or not counts.any():
+        return None
+    rows, rank = counts.sum(axis=2), np.arange(len(ranks))
+    moves = np.diff(counts @ rank / np.maximum(rows, 1), axis=1)
+    evidence = moves**2 * rows[:, 1:] * rows[:, :-1] / np.maximum(rows[:, 1:] + rows[:, :-1], 1)
+    up, down = evidence[moves > 0].sum(), evidence[moves < 0].sum()
+    variance = np.cov(rank, fweights=counts.sum(axis=(0, 1)), ddof=0)
+    if abs(up - down) <= NOISE * variance or max(up, down) < AGREEMENT * (up + down):
+        return "mixed"
+    return "rises" if up > down else "falls"
+
+
+def _most_telling(counts: Counts) -> int:
+    """The combination of the other parents in which the two variables are furthest from independent."""
+    rows = np.maximum(counts.sum(axis=(1, 2), keepdims=True), 1)
+    expected = counts.sum(axis=1, keepdims=True) * counts.sum(axis=2, keepdims=True) / rows
+    return int(np.abs(counts - expected).sum(axis=(1, 2)).argmax())
+
+
+def _contrast(
+    counts: Counts, given: Variable, outcome: Variable, among: tuple[tuple[str, str], ...], steady: bool
+) -> Contrast | None:
+    """Under a `steady` lean, the child's top state at the parent's two ends. Otherwise the widest gap."""
+    states = _known_states(outcome)
+    rows = counts[:, states].sum(axis=1)
+    shares = counts / np.maximum(rows, 1)[:, None]
+    steps = ranked_states(given) if steady else _known_states(given)
+    supported = ([step for step in steps if rows[step] >= least] for least in (QUOTED_ROWS, SPARSE_ROWS, 1))
+    steps = next((own for own in supported if len(own) > 1), [])
+    if not steps or len(states) < 2:
+        return None
+    if steady:
+        ranks, ends = ranked_states(outcome), [steps[0], steps[-1]]
+        top, bottom = np.ptp(shares[ends][:, [ranks[-1], ranks[0]]], axis=0)
+        state = ranks[-1] if 2 * top >= bottom else ranks[0]  # The top state can be too rare to show anything.
+    else:
+        widest = states[int(np.ptp(shares[steps][:, states], axis=0).argmax())]
+        state = outcome.states.index(default_state(outcome)) if len(states) == 2 else widest
+        ordered = sorted(steps, key=lambda step: shares[step, state])
+        ends = [ordered[0], ordered[-1]]
+    first, last = shares[ends, state].tolist()
+    return Contrast(outcome.states[state], (given.states[ends[0]], given.states[ends[1]]), (first, last), among)
+
+
+def _blank_together(counts: Counts, given: Variable, outcome: Variable) -> bool:
+    """Whether most of the rows that are blank in either are blank in both."""
+    if given.missing_state is None or outcome.missing_state is None:
+        return False
+    both = counts[given.missing_state, outcome.missing_state]
+    return bool(2 * both > counts[given.missing_state].sum() + counts[:, outcome.missing_state].sum() - both)

@@ -1,0 +1,187 @@
+"""The report: findings first, then the evidence, then the methods."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from engine.data.wording import counted
+from engine.errors import InputError
+from engine.inference import ask, resolve
+from engine.narrative.blocks import Heading, Items, Passage, Picture, Text, itemised, lead, note, tabled
+from engine.narrative.markdown import to_markdown
+from engine.narrative.methods import describe_checks, describe_learning, methods
+from engine.narrative.network import describe_shape, link_table, network_headline, strongest_links
+from engine.narrative.phrases import OBSERVATIONAL, joined, named
+from engine.narrative.stability import explain_stability, stability_headline, stable_table
+from engine.narrative.validation import explain_validation, validation_headline, validation_table
+from engine.narrative.variables import blanket_headline, describe_blanket
+from engine.narrative.what_if import FINDINGS, describe_answer, describe_given, mover_table, state_table
+from engine.stability.validation import Validation
+
+if TYPE_CHECKING:
+    from engine.runs import Run
+
+MOST_OUTCOMES = 3
+SUMMARISED_SCENARIOS = 4
+
+
+def write_report(run: "Run", scale: str | None = None) -> Passage:
+    """All the scales are compared; `scale` is the one whose network is described, by default the first."""
+    scale = run.scale(scale)
+    return [
+        Heading(run.name, 1),
+        note(_subtitle(run)),
+        Heading("Findings"),
+        *_summary(run, scale),
+        *_network(run, scale),
+        *_outcomes(run, scale),
+        *_stability(run, scale),
+        *_scenarios(run),
+        *_validation(run, scale),
+        *methods(run, scale),
+    ]
+
+
+def markdown_report(run: "Run", scale: str | None = None) -> str:
+    return to_markdown(write_report(run, scale))
+
+
+def explain_report(run: "Run", scale: str | None = None) -> Passage:
+    """The report in brief, with what it rests on and how to read it."""
+    scale = run.scale(scale)
+    return [
+        *_summary(run, scale),
+        Text(
+            "The links with the most evidence behind them:" if run.network(scale).edges else describe_shape(run, scale)
+        ),
+        *strongest_links(run, scale),
+        Text(f"{_subtitle(run)} {describe_learning(run)}"),
+        *itemised(describe_checks(run)),
+    ]
+
+
+def _subtitle(run: "Run") -> str:
+    rows, variables = run.overview["rows"], f"{len(run.variables):,} variables"
+    if len(rows) == 1:
+        return f"A Bayesian network of {variables}, learned from {counted(rows.iloc[0], 'row')}."
+    return f"Bayesian networks of {variables} at {len(rows)} scales, learned from {rows.sum():,} rows in all."
+
+
+def _summary(run: "Run", scale: str) -> Passage:
+    findings = [blanket_headline(run, scale, name) for name in _outcome_names(run)[:1] if run.network(scale).edges]
+    if not run.edges.empty:
+        findings.append(stability_headline(run))
+    for validation in _shown_validations(run, scale):
+        findings.append(
+            validation_headline(validation) + f" This is at {validation.scale}." * (validation.scale != scale)
+        )
+    for name, scenario in list(run.scenarios.items())[:SUMMARISED_SCENARIOS]:
+        try:
+            findings.append(f"Scenario “{name}”: {ask(run.network(scenario.scale), scenario).sentence}")
+        except InputError:
+            continue  # Its own section gives the reason.
+    if run.failures:
+        findings.append(f"No network could be learned at {joined(list(run.failures))}; the methods say why.")
+    return [lead(network_headline(run, scale)), *([Items(findings)] if findings else []), note(OBSERVATIONAL)]
+
+
+def _network(run: "Run", scale: str) -> Passage:
+    caption = "An arrow points to the variable that depends on the other. Wider links have more evidence."
+    dashes = " Dashed links could point either way." * bool(run.network(scale).reversible)
+    passage: Passage = [
+        Heading("The network" + f" at {scale}" * (len(run.scales) > 1)),
+        Text(describe_shape(run, scale)),
+        Picture("graph", scale, "", caption + dashes),
+    ]
+    if run.network(scale).edges:
+        passage += [Heading("The strongest links", 3), *strongest_links(run, scale), *link_table(run, scale)]
+    return passage
+
+
+def _outcome_names(run: "Run") -> list[str]:
+    """What the author cares about: the targets of validations and scenarios, or else the final responses."""
+    targets = [own.target for own in run.checks.validations] + [own.target for own in run.scenarios.values()]
+    network = run.network()
+    responses = [variable.name for variable in network.variables if variable.role == "response"]
+    responses.sort(key=lambda name: sum(parent == name for parent, _ in network.edges))
+    return list(dict.fromkeys(name for name in targets if name in network.names)) or responses
+
+
+def _outcomes(run: "Run", scale: str) -> Passage:
+    passage: Passage = []
+    for name in _outcome_names(run)[:MOST_OUTCOMES] if run.network(scale).edges else ():
+        passage += [Heading(f"What bears on {named(name)}", 3), Text(blanket_headline(run, scale, name))]
+        passage += describe_blanket(run, scale, name)
+    return passage
+
+
+def _stability(run: "Run", scale: str) -> Passage:
+    passage: Passage = [Heading("Which links hold"), *explain_stability(run)]
+    if len(run.scales) > 1 and not run.edges.empty:
+        passage.append(Picture("presence", scale, "", "Where each link is found."))
+        if stable := stable_table(run):
+            reading = "Stability is the share of scales that have the arrow. “Either way” ignores its direction."
+            passage += [Heading("Stable edges", 3), *stable, note(reading)]
+    overview = run.overview[["scale", "rows", "nodes", "edges", "mean_blanket_size", "total_bic"]].to_numpy()
+    rows = (
+        (name, *(f"{n:,}" for n in counts), f"{blanket:.1f}", f"{bic:,.0f}") for name, *counts, blanket, bic in overview
+    )
+    return [
+        *passage,
+        Heading("Scale by scale" if len(overview) > 1 else "The network in figures", 3),
+        *tabled(("Scale", "Rows", "Nodes", "Edges", "Mean blanket size", "BIC"), rows, 1, most=len(overview)),
+        note("A variable's blanket is the set of others that is enough to predict it."),
+    ]
+
+
+def _scenarios(run: "Run") -> Passage:
+    passage: Passage = [Heading("Scenarios")] if run.scenarios else []
+    for name in run.scenarios:
+        passage.append(Heading(name, 3))
+        try:
+            passage += _scenario(run, name)
+        except InputError as error:
+            passage.append(Text(f"This scenario has no answer. {error}"))
+    return [*passage, note(FINDINGS)] if any(own.findings for own in run.scenarios.values()) else passage
+
+
+def _scenario(run: "Run", name: str) -> Passage:
+    scale = run.scale(run.scenarios[name].scale)
+    network = run.network(scale)
+    scenario = resolve(network, run.scenarios[name])
+    passage: Passage = []
+    if scenario.target:
+        answer = ask(network, scenario)
+        caption = f"The chances of {named(answer.target)}, overall and in this scenario."
+        passage += [
+            *describe_answer(network, scenario, answer),
+            Picture("answer", scale, name, caption, state_table(answer)),
+        ]
+    else:
+        passage.append(Text(describe_given(scenario)))
+    if movers := mover_table(network, scenario):
+        passage.append(Picture("impact", scale, name, "The other variables that move most.", movers))
+    return [*passage, note(f"This scenario is at {scale}.")] if len(run.scales) > 1 else passage
+
+
+def _shown_validations(run: "Run", scale: str) -> Iterator[Validation]:
+    """One for each target: that of `scale` if there is one."""
+    for target in dict.fromkeys(own.target for own in run.checks.validations):
+        yield min((own for own in run.checks.validations if own.target == target), key=lambda own: own.scale != scale)
+
+
+def _validation(run: "Run", scale: str) -> Passage:
+    passage: Passage = [Heading("How well it predicts")] if run.checks.validations else []
+    for shown in _shown_validations(run, scale):
+        passage += [Heading(shown.target + f" at {shown.scale}" * (len(run.scales) > 1), 3), *explain_validation(shown)]
+        passage += [
+            Picture("roc", shown.scale, shown.target, "The nearer the top left, the better it tells cases apart."),
+            Picture(
+                "calibration",
+                shown.scale,
+                shown.target,
+                "On the diagonal, its probabilities can be taken at face value.",
+            ),
+        ]
+        if len(own := [other for other in run.checks.validations if other.target == shown.target]) > 1:
+            passage += validation_table(own)
+    return passage

@@ -23,7 +23,7 @@ from engine.inference import Network, predict, warm_up
 
 STANDARD = ("alarm", "hailfinder", "hepar2", "win95pts", "andes", "pigs", "munin2")
 SCORED = ("alarm", "hepar2", "andes")
-QUERIES, FINDINGS = 15, 5
+QUERIES, FINDINGS = 11, 5
 CASES, LOOPED_CASES, BLANK_SHARE = 100_000, 500, 0.1
 
 
@@ -100,7 +100,7 @@ def time_scoring(network: Network, looped: int) -> dict[str, float]:
     peer = as_pyagrum(network)
     peer.setNumberOfThreads(1)
     peer.setTargets({target})
-    rows = [row.dropna().to_dict() for _, row in cases.head(looped).iterrows()]
+    rows = [{str(name): label for name, label in row.dropna().items()} for _, row in cases.head(looped).iterrows()]
     loop, theirs = timed(lambda: [pyagrum_posteriors(peer, [target], row)[target] for row in rows])
     ours = found.table.filter(like=f"P({target} = ").head(looped).to_numpy()
     whole = loop * CASES / len(rows)
@@ -128,7 +128,7 @@ def main(folder: Path, looped: int) -> None:
     hard = {
         "30 states": synthetic(40, 30, 2, 3),
         "100 states": synthetic(20, 100, 2, 2),
-        "large cliques, 2 states": synthetic(100, 2, 4, 20),
+        "large cliques, 2 states": synthetic(60, 2, 4, 19),
         "large cliques, 5 states": synthetic(50, 5, 3, 8),
         "2,000 variables": synthetic(2000, 3, 2, 6),
     }

@@ -38,7 +38,7 @@ def read(text: str) -> list[Node]:
 
 def write(nodes: Sequence[Node], comments: Sequence[str]) -> str:
     root = Element("smile", version="1.0", id="network")
-    root.extend(Comment(f" {comment} ") for comment in comments)  # type: ignore[misc]
+    root.extend(Comment(f" {comment} ") for comment in comments)
     tables = add(root, "nodes")
     boxes = add(add(root, "extensions"), "genie", version="1.0", app="Bayescape", name="network")
     titles = dict(zip((node.name for node in nodes), spell((node.title for node in nodes), printable), strict=True))

@@ -30,7 +30,7 @@ def write(nodes: Sequence[Node], comments: Sequence[str]) -> str:
     root = Element("BIF", VERSION="0.3")
     network = add(root, "NETWORK")
     add(network, "NAME", "network")
-    network.extend(Comment(f" {comment} ") for comment in comments)  # type: ignore[misc]
+    network.extend(Comment(f" {comment} ") for comment in comments)
     for node in nodes:
         variable = add(network, "VARIABLE", TYPE="nature")
         add(variable, "NAME", node.name)

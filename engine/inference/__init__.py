@@ -2,14 +2,14 @@
 
 from engine.inference.answers import Answer, ask, impact
 from engine.inference.cases import Predictions, predict, predict_codes
-from engine.inference.comparison import compare_networks, compare_scenarios
+from engine.inference.comparison import compare_networks, compare_scenarios, move_scenario
 from engine.inference.compiling import warm_up
 from engine.inference.influence import Explanation, finding_effects, influences, most_probable
 from engine.inference.network import Beliefs, Network
 from engine.inference.question import default_state, resolve
 from engine.inference.scenario import Finding, Scenario
 from engine.inference.uncertainty import Interval, OrientationRange, credible_interval, intervention_range
-from engine.inference.wording import describe_conditions, describe_finding, percent
+from engine.inference.wording import describe_conditions, describe_finding, describe_intervention, percent
 
 __all__ = [
     "Answer",
@@ -28,11 +28,13 @@ __all__ = [
     "default_state",
     "describe_conditions",
     "describe_finding",
+    "describe_intervention",
     "finding_effects",
     "impact",
     "influences",
     "intervention_range",
     "most_probable",
+    "move_scenario",
     "percent",
     "predict",
     "predict_codes",

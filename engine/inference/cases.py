@@ -11,11 +11,12 @@ from engine.data.sources import OneTable, read_one
 from engine.data.variable import UNOBSERVED, Variable
 from engine.data.wording import counted, listed, told_apart
 from engine.errors import InputError
+from engine.inference.alignment import workspace
 from engine.inference.answers import expected_value
 from engine.inference.factors import Codes, Floats, Integers, only, span
 from engine.inference.junction import empty_tree
 from engine.inference.network import Network
-from engine.inference.propagation import TOO_DENSE, solve_rows, workspace
+from engine.inference.propagation import TOO_DENSE, solve_rows
 from engine.inference.solver import BRIEF_CELLS, Solver, solve_briefly
 from engine.progress import Progress
 from engine.settings.data import DataSettings

@@ -49,6 +49,11 @@ def compare_networks(networks: Mapping[str, Network], scenario: Scenario) -> pd.
     return _table("scale", networks, answer)
 
 
+def move_scenario(home: Network, away: Network, scenario: Scenario) -> Scenario:
+    """A scenario in the labels of one network, reworded in those of another as `compare_networks` does."""
+    return _Move(home, away).scenario(scenario)
+
+
 def _table(key: str, names: Mapping[str, object], answer: Callable[[str], dict[str, Any]]) -> pd.DataFrame:
     rows = []
     for name in names:

@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.compiled import lean_kernel
 from engine.data.variable import UNOBSERVED
-from engine.inference.factors import Evidence, Factors, Flags, Integers, Records, mark_relevant
+from engine.inference.factors import Evidence, Factors, Flags, Integers, Records, any_int, mark_relevant
 
 MAX_WIDTH = 40  # Variables in a clique. Each has two states or more, so no budget reaches this.
 NONE = -1
@@ -25,7 +25,7 @@ CLIQUE = np.dtype(
         ("first_input", np.int64),  # An input is a variable's table (v) or the message of its clique (p + v).
         ("wanted", np.int64),  # Whether it, or a clique below it, has a variable whose posterior is asked for.
         ("stride", np.int64),  # Scratch: the variable's stride in the input being lined up with a clique.
-        ("total", np.float64),  # What its message was divided by.
+        ("scale", np.float64),  # What its message was divided by.
     ]
 )
 
@@ -77,7 +77,7 @@ def lay_out(factors: Factors, evidence: Evidence, wanted: Flags, tree: Tree) -> 
     for family, node in enumerate(factors.nodes):
         if not tree.used[family]:
             continue
-        owner = np.int64(NONE)  # Not a literal, for which numba would compile `_include` twice.
+        owner = any_int(NONE)
         for member in range(node.first_member, node.end_member):
             variable = factors.members[member].variable
             if codes[variable] == UNOBSERVED and (owner == NONE or cliques[variable].rank < cliques[owner].rank):

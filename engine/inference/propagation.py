@@ -5,92 +5,27 @@ variable out adds slabs, and taking in the parent's news multiplies each slab by
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.compiled import lean_kernel
-from engine.data.variable import MAX_STATES, UNOBSERVED
+from engine.data.variable import UNOBSERVED
+from engine.inference.alignment import Workspace, align, marginalise, multiply, total
 from engine.inference.factors import Codes, Evidence, Factors, Flags, Floats
 from engine.inference.junction import NONE, Tree, lay_out
 
-BLOCK = 64  # The least number of cells in an inner loop, where a clique has that many.
 TOO_DENSE = -1.0
 TINY = 1e-100
 INPUTS_BETWEEN_LIFTS = 4
-
-
-class Workspace(NamedTuple):
-    cells: Floats
-    offsets: NDArray[np.uint32]  # Unsigned, so that numba adds no check for negative indexes.
-
-
-def workspace(cells: float) -> Workspace:
-    size = int(cells)
-    return Workspace(np.empty(size), np.empty(min(size, BLOCK * MAX_STATES) + size // BLOCK + 2, np.uint32))
-
-
-@lean_kernel
-def _line_up(
-    factors: Factors, codes: Codes, tree: Tree, offsets: NDArray[np.uint32], owner: int, source: int
-) -> tuple[int, int]:
-    """Map a clique's cells to those of one of its inputs. Returns the block length and where the input starts.
-
-    Cell `i` of block `b` meets the input's cell `offsets[block + b] + offsets[i]`. Two short lists thus stand
-    for a map as large as the clique.
-    """
-    cliques = tree.cliques
-    if source < len(cliques):
-        node = factors.nodes[source]
-        start = node.first_cell
-        for place in range(node.first_member, node.end_member):
-            member = factors.members[place]
-            if codes[member.variable] == UNOBSERVED:
-                cliques[member.variable].stride = member.stride
-            else:
-                start += codes[member.variable] * member.stride
-    else:
-        child = source - len(cliques)
-        start, stride = cliques[child].start + cliques[child].size, 1
-        for axis in range(cliques[child].width - 1, 0, -1):
-            cliques[tree.scopes[child, axis]].stride = stride
-            stride *= factors.nodes[tree.scopes[child, axis]].states
-
-    block, filled = 0, 1
-    offsets[0] = 0
-    for axis in range(cliques[owner].width - 1, -1, -1):
-        variable = tree.scopes[owner, axis]
-        stride, cliques[variable].stride = cliques[variable].stride, 0
-        grown = filled * factors.nodes[variable].states
-        for place in range(block + filled, block + grown):
-            offsets[np.uint64(place)] = offsets[np.uint64(place - filled)] + stride
-        filled = grown
-        if block == 0 and (filled >= BLOCK or axis == 0):
-            block, filled = filled, 1
-            offsets[block] = 0
-    return block, start
-
-
-@lean_kernel
-def _multiply(cells: Floats, values: Floats, offsets: NDArray[np.uint32], block: int, first: bool) -> None:
-    for outer in range(len(cells) // block):
-        part, source = cells[outer * block :], values[offsets[block + outer] :]
-        if first:
-            for inner in range(block):
-                part[inner] = source[offsets[inner]]
-        else:
-            for inner in range(block):
-                part[inner] *= source[offsets[inner]]
 
 
 @lean_kernel
 def _lift(cells: Floats, lifts: Floats, first: bool) -> None:
     """Scale tiny cells up one by one, so that a state which many findings tell against can still recover."""
     for cell in range(len(cells)):
-        small = cells[cell] < TINY
-        cells[cell] *= 1 / TINY if small else 1.0
-        lifts[cell] = small + (0.0 if first else lifts[cell])
+        times = 2.0 if cells[cell] < TINY**2 else 1.0 if cells[cell] < TINY else 0.0
+        cells[cell] *= TINY**-2 if times == 2 else 1 / TINY if times == 1 else 1.0
+        lifts[cell] = times + (0.0 if first else lifts[cell])
 
 
 @lean_kernel
@@ -135,12 +70,10 @@ def _send(cells: Floats, message: Floats, maximise: bool) -> float:
         for cell in range(len(message)):
             larger = slab[cell] if slab[cell] > message[cell] else message[cell]
             message[cell] = larger if maximise else slab[cell] + message[cell]
-    total = 0.0
+    scale = total(message)
     for cell in range(len(message)):
-        total += message[cell]
-    for cell in range(len(message)):
-        message[cell] /= total
-    return total
+        message[cell] /= scale
+    return scale
 
 
 @lean_kernel
@@ -157,9 +90,9 @@ def collect(factors: Factors, evidence: Evidence, tree: Tree, work: Workspace, m
         while source != NONE:
             if taken and taken % INPUTS_BETWEEN_LIFTS == 0:
                 _lift(cells, lifts, taken == INPUTS_BETWEEN_LIFTS)
-            block, start = _line_up(factors, evidence.codes, tree, work.offsets, variable, source)
+            shape = align(factors, evidence.codes, tree, work.offsets, variable, source)
             values = factors.values if source < len(tree.cliques) else work.cells
-            _multiply(cells, values[start:], work.offsets, block, taken == 0)
+            multiply(cells, values, work, shape, taken == 0)
             source, taken = tree.next_input[source], taken + 1
         if evidence.soft[variable]:
             for state in range(node.states):
@@ -167,21 +100,11 @@ def collect(factors: Factors, evidence: Evidence, tree: Tree, work: Workspace, m
                     cells[cell] *= evidence.likelihoods[node.first_state + state]
         if taken > INPUTS_BETWEEN_LIFTS:
             logarithm += _settle(cells, lifts)
-        clique.total = _send(cells, work.cells[end : end + slab], maximise)
-        if clique.total == 0:
+        clique.scale = _send(cells, work.cells[end : end + slab], maximise)
+        if clique.scale == 0:
             return -np.inf
-        logarithm += math.log(clique.total)
+        logarithm += math.log(clique.scale)
     return logarithm
-
-
-@lean_kernel
-def _marginalise(cells: Floats, sums: Floats, offsets: NDArray[np.uint32], block: int) -> None:
-    for cell in range(len(sums)):
-        sums[cell] = 0.0
-    for outer in range(len(cells) // block):
-        part, target = cells[outer * block :], sums[offsets[block + outer] :]
-        for inner in range(block):
-            target[offsets[inner]] += part[inner]
 
 
 @lean_kernel
@@ -201,17 +124,17 @@ def distribute(factors: Factors, codes: Codes, tree: Tree, work: Workspace, post
         else:
             parent = tree.scopes[variable, 1]
             above = tree.cliques[parent]
-            block, _ = _line_up(factors, codes, tree, work.offsets, parent, len(tree.cliques) + variable)
-            _marginalise(work.cells[above.start : above.start + above.size], news, work.offsets, block)
+            shape = align(factors, codes, tree, work.offsets, parent, len(tree.cliques) + variable)
+            marginalise(work.cells[above.start :], news, work, shape)
         for cell in range(slab):
-            sent = message[cell] * clique.total
+            sent = message[cell] * clique.scale
             news[cell] = news[cell] / sent if sent > 1e-307 else 0.0  # Any smaller, and the ratio could overflow.
         for state in range(node.states):
-            part, total = cells[state * slab :], 0.0
+            part = cells[state * slab : (state + 1) * slab]
             for cell in range(slab):
                 part[cell] *= news[cell]
-                total += part[cell]
-            posteriors[node.first_state + state] = total if total < 1 else 1.0
+            chance = total(part)
+            posteriors[node.first_state + state] = chance if chance < 1 else 1.0
 
 
 @lean_kernel

@@ -77,7 +77,7 @@ def anneal(factors: Factors, evidence: Evidence, cases: int) -> tuple[Codes, flo
     Chains(factors, evidence, used).run(starts, np.concatenate([np.linspace(1, 4, SWEEPS), np.full(4, 1e3)]), rng)
     codes = np.ascontiguousarray(starts.T)
     log_joint = _log_soft(factors, evidence, codes)
-    for variable in np.flatnonzero(used):
+    for variable in np.flatnonzero(used).tolist():
         log_joint += _log(factors.values[_first_cells(factors, codes, variable) + codes[variable]])
     return starts[log_joint.argmax()], float(log_joint.max())
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from engine.data.variable import UNOBSERVED
 from engine.errors import ImpossibleEvidence
+from engine.inference.alignment import workspace
 from engine.inference.factors import Codes, Evidence, Factors, Flags, Floats, Integers, no_evidence, only, relevant
 from engine.inference.junction import Tree, empty_tree, lay_out
 from engine.inference.ordering import elimination_order
-from engine.inference.propagation import collect, distribute, trace_back, workspace
+from engine.inference.propagation import collect, distribute, trace_back
 from engine.inference.sampling import Solution, anneal, estimate
 
 MAX_CELLS = 2**25  # 256 MB for one junction tree.

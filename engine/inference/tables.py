@@ -17,7 +17,7 @@ ROUNDING = 0.02  # How far from 1 a row of probabilities may sum: files often gi
 
 def smooth(counts: Integers, prior: float) -> Floats:
     """Posterior means with `prior` imaginary rows spread over the table. A row with nothing in it is uniform."""
-    weights = counts + prior / counts.size
+    weights = counts.astype(np.float64) + prior / counts.size
     weights[~weights.any(axis=-1)] = 1.0
     return _normalise(weights)
 

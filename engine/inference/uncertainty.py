@@ -88,7 +88,7 @@ class _Tables:
     def __init__(self, network: Network, counts: Sequence[Integers], used: Flags, codes: Codes) -> None:
         self.factors = network.solver.factors
         cells, weights = [], []
-        for child in np.flatnonzero(used):
+        for child in np.flatnonzero(used).tolist():
             table = counts[child]
             reach = tuple(slice(None) if codes[p] == UNOBSERVED else codes[p] for p in network.parents[child])
             rows = np.arange(table.size).reshape(table.shape)[reach].reshape(-1, table.shape[-1])

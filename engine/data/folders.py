@@ -13,6 +13,7 @@ from engine.errors import InputError
 BATCH_FILE = "stage_c_quadrat_dataset.csv"
 
 _MAX_FOLDERS = 20_000
+_NOT_DATA_FOLDERS = ("node_modules", "bayescape_runs")
 _NOT_DATA = ("readme", "license", "licence", "requirements", "~$", ".")
 
 AnyFile = TypeVar("AnyFile", bound=File)
@@ -26,7 +27,7 @@ def _walk(root: Path) -> Iterator[tuple[Path, list[str]]]:
         if "run.json" in files or "pyvenv.cfg" in files:
             children.clear()
             continue
-        children[:] = sorted(name for name in children if not name.startswith(".") and name != "node_modules")
+        children[:] = sorted(name for name in children if not name.startswith(".") and name not in _NOT_DATA_FOLDERS)
         yield Path(folder), files
 
 

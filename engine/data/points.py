@@ -1,5 +1,6 @@
 """Place a table's rows on a plane, and lay square cells over them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -13,7 +14,8 @@ from engine.settings.data import DataSettings
 _EARTH_RADIUS_KM = 6371.0072  # Of the sphere with the Earth's area.
 _LONGITUDES = ("lon", "longitude", "lng", "long", "decimallongitude")
 _LATITUDES = ("lat", "latitude", "decimallatitude")
-_NAMES = [(_LONGITUDES, _LATITUDES), (("x", "easting"), ("y", "northing")), (("grid_col",), ("grid_row",))]
+_NAMES = [(_LONGITUDES, _LATITUDES), (("x", "easting"), ("y", "northing"))]
+_ANGLE = re.compile(r"(?<![a-z])(lon|lat|lng|long)(?![a-z])|longitude|latitude", re.IGNORECASE)
 _ROUND_SIZES = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 _SUGGESTIONS = 5
 
@@ -86,6 +88,10 @@ def guess_coordinates(columns: Mapping[str, Column]) -> tuple[str, str] | None:
     return None
 
 
+def in_degrees(names: tuple[str, str], settings: DataSettings) -> bool:
+    return bool(_ANGLE.search(" ".join(names))) if settings.degrees is None else settings.degrees
+
+
 def locate(columns: Mapping[str, Column], settings: DataSettings) -> Points:
     names = settings.coordinates or guess_coordinates(columns)
     if names is None:
@@ -95,9 +101,7 @@ def locate(columns: Mapping[str, Column], settings: DataSettings) -> Points:
     x, y = x[rows], y[rows]
     if not len(rows) or not (np.ptp(x) or np.ptp(y)):
         raise InputError(f"{quoted(names[0])} and {quoted(names[1])} do not give two different places.")
-    degrees = settings.degrees
-    if degrees is None:
-        degrees = "lon" in names[0].lower() or "lat" in names[1].lower()
+    degrees = in_degrees(names, settings)
     if degrees and (np.abs(x).max() > 360 or np.abs(y).max() > 90):
         raise InputError(
             f"{quoted(names[0])} and {quoted(names[1])} go beyond the range of longitude and latitude."

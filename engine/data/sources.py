@@ -31,6 +31,7 @@ class Source:
     name: str
     tables: dict[str, Table]
     failures: dict[str, str]
+    origin: Readable  # What was read, so that it can be read again in another way.
 
 
 def read_source(source: Readable, settings: DataSettings, only: Collection[str] | None = None) -> Source:
@@ -48,7 +49,7 @@ def read_source(source: Readable, settings: DataSettings, only: Collection[str] 
             failures[scale] = str(error)
     if not tables:
         raise InputError(" ".join(list(failures.values())[:5]) or "No table was given.")
-    return Source(name, tables, failures)
+    return Source(name, tables, failures, source)
 
 
 def read_one(source: OneTable, settings: DataSettings, name: str = "The table") -> Table:

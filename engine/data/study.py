@@ -36,6 +36,7 @@ class Study:
     remarks: dict[str, dict[str, tuple[str, ...]]] = field(default_factory=dict)  # Likewise, by column.
     grids: dict[str, Grid] = field(default_factory=dict)
     all_scales: tuple[str, ...] = ()  # Those not chosen too.
+    base: Columns | None = None  # The one table that scales were, or could be, made from.
 
     @property
     def scales(self) -> tuple[str, ...]:
@@ -104,9 +105,9 @@ def draft_study(source: Source, settings: DataSettings) -> Study:
     candidates, advice = _candidates(understood, settings)
 
     scales = Scales(understood)
-    if making:
-        (columns,) = understood.values()
-        scales = gather(columns, settings) if settings.split_by is None else split(columns, settings.split_by)
+    base = next(iter(understood.values())) if len(source.tables) == 1 else None
+    if making and base:
+        scales = gather(base, settings) if settings.split_by is None else split(base, settings.split_by)
     all_scales = tuple(scales_in_order(scales.tables) if making else source.tables)
     kept = _usable_scales(scales, failures, settings.scales) if making else understood
 
@@ -118,8 +119,9 @@ def draft_study(source: Source, settings: DataSettings) -> Study:
         remarks[key] = {name: column.remarks for name, column in understood[scale].items() if column.remarks}
     advice |= scales.used
     variables = tuple(name for name in candidates if name not in advice)
-    title = source.name
-    study = Study(title, kept, candidates, variables, advice, failures, notes, remarks, scales.grids, all_scales)
+    study = Study(
+        source.name, kept, candidates, variables, advice, failures, notes, remarks, scales.grids, all_scales, base
+    )
     return study if settings.variables is None else _with_variables(study, settings.variables)
 
 
@@ -163,7 +165,7 @@ def _usable_scales(scales: Scales, failures: dict[str, str], wanted: Sequence[st
         else:
             what = counted(rows, "cell") + " with enough points" if scales.grids else counted(rows, "row")
             failures[scale] = f"The scale {scale} has {what}, so there is nothing to learn from."
-    return _chosen_scales(tables, failures, wanted or ([*tables, *failures] if wanted is None else ()))
+    return _chosen_scales(tables, failures, wanted)
 
 
 def _fail_strangers(tables: dict[str, Any], failures: dict[str, str], names: Mapping[str, Collection[str]]) -> None:

@@ -20,6 +20,11 @@ MAX_SCALES = 100
 
 # Only these settings decide what `read_source` returns, so its result can be kept while the others change.
 READING = ("batch", "sheet", "sheets_as_scales", "encoding", "separator", "skip_rows", "header")
+# These turn what was read into a study. The rest bear on encoding alone.
+SHAPING = (
+    *("decimal", "day_first", "columns", "variables"),
+    *("scales", "split_by", "cell_sizes", "coordinates", "degrees", "min_points"),
+)
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 
 

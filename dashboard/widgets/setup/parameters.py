@@ -1,0 +1,171 @@
+"""Each parameter with its value and the reason for it."""
+
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from dashboard import intake
+from dashboard.state import workspace
+from dashboard.widgets.scales import scale_picker
+from dashboard.widgets.setup.controls import action, bound, choose
+from dashboard.widgets.setup.variables import BINNINGS, BLANK_RULES, column_picture
+from dashboard.widgets.text import label, message, note, plain_errors
+from engine.data import Study
+from engine.data.columns import Numbers
+from engine.data.profile import FEW_ROWS, sparseness
+from engine.runs import list_runs
+from engine.settings import Settings, automatic_values
+from engine.settings.data import MAX_BINS, MAX_STATES
+from engine.settings.search import MAX_PARENTS
+
+ALGORITHMS = {"order": "Order search", "hill-climb": "Hill climbing", "k2": "K2", "pc": "PC (independence tests)"}
+SCORES = {"sparse-aic": "Sparse AIC", "bic": "BIC", "aic": "AIC", "k2": "K2", "bdeu": "BDeu"}
+PICTURES = 6
+
+
+class Control(NamedTuple):
+    title: str
+    widget: dict[str, Any]  # A number input's keywords, or {"names": ...} for a select box.
+
+
+def _number(title: str, low: float, high: float | None, step: float = 1) -> Control:
+    """The type of `step` decides between whole numbers and decimals."""
+    kind = type(step)
+    limits = {"min_value": kind(low), "max_value": high and kind(high), "step": step}
+    return Control(title, limits | ({"format": "%g"} if kind is float else {}))
+
+
+CONTROLS = {
+    "algorithm": Control("Search", {"names": ALGORITHMS}),
+    "score": Control("Score", {"names": SCORES}),
+    "bins": _number("Bins for numbers", 2, MAX_BINS),
+    "max_parents": _number("Most parents", 0, MAX_PARENTS),
+    "max_categories": _number("Most categories", 2, MAX_STATES),
+    "binning": Control("Bins of", {"names": BINNINGS}),
+    "blanks": Control("Blanks", {"names": BLANK_RULES}),
+    "restarts": _number("Restarts for each scale", 1, 1000),
+    "max_iterations": _number("Most steps", 0, None),
+    "min_improvement": _number("Least gain of a step", 0, None, 0.005),
+    "stable_threshold": _number("Stable from this share of scales", 0, 1, 0.05),
+    "min_gain_share": _number("Gain filter", 0, 1, 0.01),
+    "alpha": _number("PC's significance level", 0, 1, 0.005),
+    "equivalent_sample_size": _number("BDeu's sample size", 0, None, 1.0),
+    "prior": _number("Prior, in rows", 0, None, 0.5),
+    "bootstrap": _number("Bootstrap replicates", 0, 10_000, 50),
+    "seed": _number("Seed", 0, None),
+}
+
+
+def parameter_row(*names: str, across: int = 4) -> None:
+    for start in range(0, len(names), across):
+        for place, name in zip(st.columns(across, gap="medium"), names[start : start + across], strict=False):
+            with place, st.container(gap="xsmall"):
+                _parameter(name)
+
+
+def _parameter(name: str) -> None:
+    space = workspace()
+    automatic = automatic_values(space.settings, intake.shape(space)).get(name)
+    title, widget = CONTROLS[name]
+    value = getattr(intake.resolved(space), name)
+
+    def apply(new: object) -> None:
+        intake.change_search(space, **{name: None if automatic and new == automatic.value else new})
+
+    if "names" in widget:
+        choose(title, name, value, widget["names"], apply)
+    else:
+        bound(st.number_input, title, name, type(widget["step"])(value), apply, **widget)
+    if automatic is None:
+        note("" if name in ("binning", "blanks") else Settings.model_fields[name].description or "")
+    elif getattr(space.settings, name) is None:
+        note(automatic.reason)
+    else:
+        note(f"Set by you. The preset would choose {widget.get('names', {}).get(automatic.value, automatic.value)}.")
+
+
+def preset_picker() -> None:
+    space = workspace()
+    bound(
+        st.segmented_control,
+        "Preset",
+        "preset",
+        space.settings.preset,
+        lambda preset: intake.change_search(space, preset=preset),
+        options=["recommended", "classic"],
+        format_func=str.capitalize,
+        required=True,
+        label_visibility="collapsed",
+    )
+    fixed = [name for name in automatic_values(space.settings, intake.shape(space)) if _is_fixed(name)]
+    if fixed:
+        reset = lambda: intake.change_search(space, **dict.fromkeys(fixed))  # noqa: E731
+        action("Back to automatic", "all_automatic", reset, icon=":material/undo:")
+
+
+def _is_fixed(name: str) -> bool:
+    return getattr(workspace().settings, name) is not None
+
+
+def sparse_warning() -> None:
+    space = workspace()
+    parents = intake.resolved(space).max_parents or 0
+    with plain_errors():
+        encoded = intake.encoded(space)
+        scale, combinations, rows_each = sparseness(encoded, parents)
+        for cause in encoded.failures.values():
+            message(cause, "warning")
+        if rows_each < FEW_ROWS:
+            where = f" at {scale}" if len(encoded.tables) > 1 else ""
+            message(
+                f"Sparse tables are possible: {parents} parents would make about {combinations:,} combinations, with "
+                f"{rows_each:.2g} rows each{where}. Fewer bins or parents keep every table above {FEW_ROWS} rows.",
+                "warning",
+            )
+
+
+def state_controls(study: Study) -> None:
+    *places, last = st.columns(4, gap="medium")
+    for place, name in zip(places, ("max_categories", "binning", "blanks"), strict=True):
+        with place, st.container(gap="xsmall"):
+            _parameter(name)
+    with last:
+        _cut_sharing(study)
+
+
+def _cut_sharing(study: Study) -> None:
+    """Cuts for each scale, for all scales, or from an earlier run."""
+    space = workspace()
+    settings = space.settings
+    names: dict[bool | str, str] = {False: "From each scale's own data" if len(study.scales) > 1 else "From the data"}
+    if len(study.scales) > 1:
+        names[True] = "The same at every scale"
+    for run in list_runs(space.files.runs):
+        path = run.folder.relative_to(space.files.folder).as_posix()
+        names[path] = f"As in {run.folder.name}, of {run.saved:%d %b %H:%M}"
+    if settings.cuts_from:
+        names.setdefault(settings.cuts_from, f"As in {settings.cuts_from}")
+
+    def apply(source: bool | str) -> None:
+        intake.change(space, shared_cuts=source is True, cuts_from=source if isinstance(source, str) else None)
+
+    choose("Cuts", "cuts", settings.cuts_from or settings.shared_cuts, names, apply)
+
+
+def histograms(study: Study) -> None:
+    space = workspace()
+    first = study.tables[study.scales[0]]
+    numbers_first = sorted(study.variables, key=lambda name: not isinstance(first[name], Numbers))
+    pages = [numbers_first[start : start + PICTURES] for start in range(0, len(numbers_first), PICTURES)]
+    page = min(space.choices.get("histogram_page", 0), len(pages) - 1)
+    with st.container(horizontal=True):
+        scale_picker(study.scales, width=160)
+        if len(pages) > 1:
+            titles = {number: f"{number + 1} of {len(pages)}: {', '.join(names)}" for number, names in enumerate(pages)}
+            choose("Variables shown", "histogram_page", page, titles, lambda n: space.choices.update(histogram_page=n))
+    for position, name in enumerate(pages[page]):
+        if position % 3 == 0:
+            places = st.columns(3, gap="medium")
+        with places[position % 3], st.container(gap="xsmall"):
+            label(name)
+            column_picture(study, name, f"histogram_{position}", 170)

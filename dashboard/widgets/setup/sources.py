@@ -1,0 +1,86 @@
+"""Where data come from: the samples, uploads, and the served folder."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+import engine
+from dashboard import intake, navigation
+from dashboard.state import workspace
+from dashboard.widgets.setup.controls import action, bound, upload
+from dashboard.widgets.text import label, note, plain_errors
+from sample_data import SAMPLES
+
+if TYPE_CHECKING:
+    from engine.data.files import Upload
+
+MOST_LISTED = 2_000
+
+
+def source_chooser() -> None:
+    if st.session_state.pop("network_imported", False):
+        navigation.go("inference")
+    for place, (name, sample) in zip(st.columns(len(SAMPLES), border=True), SAMPLES.items(), strict=True):
+        with place:
+            with st.container(height="stretch", gap="xsmall"):
+                label(sample.title)
+                st.text(sample.question)
+                note(sample.credit)
+            action("Open this sample", f"sample_{name}", partial(_open, sample.path), width="stretch")
+    uploads, folder = st.columns(2, border=True)
+    with uploads:
+        label("Upload your own")
+        note("CSV, text, Excel, ODS or Parquet, as they are. Several files are taken as one scale each.")
+        upload("Tables", "tables", _open_uploads, accept_multiple_files=True, label_visibility="collapsed")
+    with folder, plain_errors():
+        label("Or look in this dashboard's folder")
+        _folder_scan()
+
+
+def _open(origin: "Path | Sequence[Upload]") -> None:
+    st.session_state["choosing_data"] = False
+    intake.open_data(workspace(), origin)
+
+
+def _open_uploads(files: "Sequence[Upload]") -> None:
+    from engine.formats import is_network_file
+
+    if len(files) == 1 and is_network_file(files[0].name):
+        workspace().import_network(engine.read_network(files[0].name, files[0].getvalue()), files[0].name)
+        st.session_state["network_imported"] = True
+    else:
+        _open(list(files))
+
+
+def _folder_scan() -> None:
+    space = workspace()
+    note("It finds tables, folders with one table a scale, and batches from a spatial pipeline.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        under = st.text_input("Subfolder", key="subfolder", placeholder="All of it", label_visibility="collapsed")
+        action("Scan", "scan", partial(_scan, under or "."), icon=":material/search:")
+    found: dict[str, Path] | None = space.choices.get("scanned")
+    if found:
+        hint = f"{len(found):,} found: choose one"
+        more = {"options": list(found), "placeholder": hint, "index": None, "label_visibility": "collapsed"}
+        bound(st.selectbox, "Found", "found", None, lambda name: _open(found[name]) if name else None, **more)
+    elif found is not None:
+        note("No table was found there. To work in another folder, start Bayescape with its name: bayescape FOLDER")
+
+
+def _scan(under: str) -> None:
+    from engine.data.folders import find_sources
+
+    space = workspace()
+    files = space.files
+    root = files.folder if under == "." else files.confine(under)
+    if not root.is_dir():
+        raise engine.InputError(f"There is no folder called {under} here.")
+    allowed = [(path, what) for path, what in find_sources(root).items() if files.allows(path)][:MOST_LISTED]
+    space.choices["scanned"] = {f"{_relative(path, files.folder)} ({what})": path for path, what in allowed}
+
+
+def _relative(path: Path, folder: Path) -> str:
+    return f"{folder.name}/" if path == folder else path.relative_to(folder).as_posix()

@@ -1,0 +1,87 @@
+"""What the Data page leads with once a study is loaded."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard import intake, navigation
+from dashboard.state import workspace
+from dashboard.widgets.progress import learn_button
+from dashboard.widgets.setup.controls import action, show_refusal
+from dashboard.widgets.text import headline, label, message, note, plain_errors
+from engine.data import Study
+from engine.data.points import guess_coordinates
+from engine.data.wording import counted, listed
+
+MOST_NOTES = 200
+
+
+def study_summary(study: Study) -> None:
+    space = workspace()
+    rows = sorted(map(study.rows, study.scales))
+    size = f"{rows[0]:,} rows" if len(rows) == 1 else f"{len(rows)} scales of {rows[0]:,} to {rows[-1]:,} rows"
+    left_out = f"Left out: {listed(study.left_out, 5)}." if study.left_out else "Every column is used."
+    headline(f"{study.name} is ready: {counted(len(study.variables), 'variable')}, {size}", left_out)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        learn_button("Learn the network and ask what if", then="inference")
+        if study.base and len(study.all_scales) == 1:
+            _offer_scales(study)
+        action(
+            "Other data", "other_data", lambda: st.session_state.update(choosing_data=True), icon=":material/folder:"
+        )
+        navigation.link("parameters", "Parameters")
+    show_refusal("offer")
+    for scale, cause in study.failures.items():
+        message(f"The scale {scale} is left out. {cause}", "warning")
+    coded = {
+        name: column.missing_codes
+        for columns in study.tables.values()
+        for name, column in columns.items()
+        if column.missing_codes[:1] and column.missing_codes[0][1:2].isdigit()
+        if space.settings.column(name).missing_codes is None
+    }
+    if coded:
+        _offer_to_keep(coded)
+
+
+def _offer_scales(study: Study) -> None:
+    """The way to scales that the table itself suggests."""
+    make = partial(_make_scales_and_show, {"cell_sizes": "auto"})
+    base = study.base or {}
+    scale = next((name for name, column in base.items() if name.lower() == "scale" and column.distinct > 1), None)
+    if scale:
+        split = partial(_make_scales_and_show, {"split_by": scale})
+        action("Split by the scale column", "offer_split", split, "offer", icon=":material/layers:")
+    elif guess_coordinates(base):
+        action("Make scales from the points", "offer_cells", make, "offer", icon=":material/grid_on:")
+
+
+def _make_scales_and_show(how: dict[str, str]) -> None:
+    intake.make_scales(workspace(), **how)
+    workspace().choices["data_tab"] = "Scales"
+
+
+def _offer_to_keep(coded: dict[str, tuple[str, ...]]) -> None:
+    def keep() -> None:
+        settings = workspace().settings
+        for name in coded:
+            settings = settings.with_column(name, missing_codes=())
+        intake.change(workspace(), columns=settings.columns)
+
+    codes = listed(sorted({code for codes in coded.values() for code in codes}))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        message(f"{codes} lies far below the other values in {counted(len(coded), 'column')}, and is read as blank.")
+        action("Undo", "keep_all_codes", keep, icon=":material/undo:")
+
+
+def decisions_panel() -> None:
+    """Everything that is done to the data on the way to states."""
+    with plain_errors():
+        notes = intake.encoded(workspace()).notes
+        if not notes:
+            note("Nothing: no cell was blank, and no category was merged.")
+        for scale, lines in notes.items():
+            if len(notes) > 1:
+                label(scale or "On reading")
+            more = [f"And {len(lines) - MOST_NOTES:,} more."] if len(lines) > MOST_NOTES else []
+            note("\n".join([*lines[:MOST_NOTES], *more]))

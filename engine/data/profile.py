@@ -1,0 +1,93 @@
+"""Figures that describe a study before anything is learned from it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from engine.data.choose import holds_dates, role_of
+from engine.data.columns import Categories, Column, Floats, Integers, Numbers
+from engine.data.encode import EncodedStudy
+from engine.data.ordering import in_order
+from engine.data.study import Study
+from engine.settings.data import DataSettings
+
+FEW_ROWS = 5  # For each combination of parents.
+
+_OUTLINE_BARS = 16
+
+
+class Histogram(NamedTuple):
+    edges: Floats
+    counts: Integers
+    beyond: int  # Rows in a far tail, left off so that it does not flatten the rest.
+
+
+class Sparseness(NamedTuple):
+    scale: str
+    combinations: int
+    rows_each: float
+
+
+def histogram(column: Numbers, bars: int = 40) -> Histogram:
+    values, counts = column.tally
+    if not len(values):
+        return Histogram(np.array([0.0, 1.0]), np.array([0]), 0)
+    low, high = values[np.searchsorted(np.cumsum(counts), np.array([0.02, 0.98]) * counts.sum())]
+    span = (high - low) or np.inf
+    low, high = values[0] if low - values[0] < span else low, values[-1] if values[-1] - high < span else high
+    if column.whole:  # Each bar must cover equally many whole numbers, or the outline is a comb.
+        step = np.ceil((high - low + 1) / bars)
+        edges = low - 0.5 + step * np.arange(np.ceil((high - low + 1) / step) + 1)
+    else:
+        edges = np.linspace(low, high, bars + 1) if high > low else np.array([low - 0.5, low + 0.5])
+    shown = np.histogram(values, edges, weights=counts)[0]
+    return Histogram(edges, shown, int(counts.sum() - shown.sum()))
+
+
+def category_counts(column: Categories, most: int) -> dict[str, int]:
+    """The rows in each of the commonest categories, in their natural order."""
+    commonest = np.sort(np.argsort(column.counts, kind="stable")[-most:])
+    counts = {column.labels[code]: column.counts[code] for code in commonest if column.counts[code]}
+    return counts if column.ordered else {label: counts[label] for label in in_order(frozenset(counts))}
+
+
+def type_of(name: str, column: Column) -> str:
+    if holds_dates(name, column):
+        return "date"
+    return column.date_part or ("number" if isinstance(column, Numbers) else "category")
+
+
+def describe_columns(study: Study, scale: str, settings: DataSettings) -> pd.DataFrame:
+    """One row a candidate: whether it is used, what it holds at this scale, and anything to know about it."""
+    chosen = set(study.variables)
+    remarks = study.remarks.get(scale) or study.remarks.get("", {})
+    rows = []
+    for name in study.candidates:
+        column = study.tables[scale][name]
+        if isinstance(column, Numbers):
+            outline = histogram(column, _OUTLINE_BARS).counts.tolist()
+        else:
+            outline = list(category_counts(column, _OUTLINE_BARS).values())
+        said = " ".join([study.advice.get(name, ""), *remarks.get(name, ())]).strip()
+        kind, blank = type_of(name, column), column.blanks / len(column)
+        rows.append((name in chosen, name, kind, role_of(name, settings), column.distinct, blank, outline, said))
+    return pd.DataFrame(rows, columns=["use", "column", "type", "role", "values", "blank", "distribution", "note"])
+
+
+def describe_scales(study: Study) -> pd.DataFrame:
+    rows = []
+    for scale, columns in study.tables.items():
+        blanks = sum(columns[name].blanks for name in study.variables)
+        rows.append((scale, study.rows(scale), blanks / (study.rows(scale) * len(study.variables))))
+    return pd.DataFrame(rows, columns=["scale", "rows", "blank"])
+
+
+def sparseness(encoded: EncodedStudy, max_parents: int) -> Sparseness:
+    """How thinly the rows would spread over a table with the most parents allowed, at the scale where it is worst."""
+    found = []
+    for scale, table in encoded.tables.items():
+        typical = np.exp(np.mean(np.log([len(variable.states) for variable in table.variables])))
+        combinations = round(typical ** min(max_parents, len(table.variables) - 1))
+        found.append(Sparseness(scale, combinations, table.rows / combinations))
+    return min(found, key=lambda sparse: sparse.rows_each)

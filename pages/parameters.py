@@ -1,0 +1,49 @@
+"""The values that the preset chose, each with its reason, and every way to overrule them."""
+
+import streamlit as st
+
+from dashboard import intake
+from dashboard.state import workspace
+from dashboard.widgets.frame import need_study
+from dashboard.widgets.progress import learn_button
+from dashboard.widgets.setup import knowledge, parameters
+from dashboard.widgets.setup.controls import open_tab
+from dashboard.widgets.text import headline
+from engine.data.wording import counted
+
+study = need_study()
+settings = intake.resolved(workspace())
+
+search, score = parameters.ALGORITHMS[settings.algorithm or ""], parameters.SCORES[settings.score or ""]
+headline(
+    f"{search}{'' if settings.algorithm == 'pc' else f' on the {score} score'}, with {settings.bins} bins "
+    f"and at most {counted(settings.max_parents or 0, 'parent')} a variable",
+    f"Chosen to suit {study.name}. You need change nothing here.",
+)
+with st.container(horizontal=True, vertical_alignment="center"):
+    learn_button(then="learning")
+    parameters.preset_picker()
+
+parameters.parameter_row("algorithm", "alpha" if settings.algorithm == "pc" else "score", "bins", "max_parents")
+if settings.algorithm == "k2":
+    knowledge.order_controls(study)
+parameters.sparse_warning()
+
+title, tab = open_tab("parameters_tab", ["Bins", "What you already know", "Expert settings"])
+with tab:
+    if title == "Bins":
+        parameters.state_controls(study)
+        parameters.histograms(study)
+    elif title == "What you already know":
+        edges, tiers = st.columns(2, gap="large")
+        with edges:
+            knowledge.edge_constraints(study)
+        with tiers:
+            knowledge.tier_constraints(study)
+        if settings.algorithm == "hill-climb":
+            knowledge.order_controls(study)
+    else:
+        by_score = ["equivalent_sample_size"] if settings.score == "bdeu" else []
+        by_search = ["score"] if settings.algorithm == "pc" else ["alpha"]
+        parameters.parameter_row("restarts", "max_iterations", "min_improvement", "min_gain_share")
+        parameters.parameter_row("stable_threshold", "bootstrap", "prior", "seed", *by_search, *by_score)

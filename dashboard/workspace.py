@@ -103,7 +103,7 @@ class Workspace:
         study, basis = self.study, (self._sources_loaded, self.settings)
         settings, checkpoints = self.confined(self.settings), self.checkpoints()
 
-        def keep(run: Run) -> None:
+        def keep(run: "Run") -> None:
             self.keep(run)
             self._learned_from = basis
 

@@ -3,12 +3,14 @@
 import streamlit as st
 
 from dashboard.state import workspace
+from dashboard.widgets.explain import explain
 from dashboard.widgets.frame import invite_learning, show_notices, stale_notice
 from dashboard.widgets.text import plain_errors
 from dashboard.widgets.whatif import comparisons, files, insights
 from dashboard.widgets.whatif.answer import answer_ranges, answer_sentence, belief_graph
 from dashboard.widgets.whatif.controls import question_controls
 from dashboard.widgets.whatif.question import current_what_if, publish
+from engine.narrative import explain_what_if
 
 what_if = current_what_if()
 if what_if is None:
@@ -31,6 +33,7 @@ with side:
     files.imported_notice()
 publish(what_if)
 
+explain("what_if", lambda: explain_what_if(what_if.network, what_if.scenario), "Explain this answer")
 sections = {
     "What changed": insights.what_changed,
     "What matters": insights.what_matters,

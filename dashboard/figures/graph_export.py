@@ -18,10 +18,10 @@ def graph_head() -> str:
     return f"<style>{asset('graph.css')}</style>\n<script>{graph_script()}</script>"
 
 
-def graph_embed(graph: Graph, height: str = "560px", marks: Json | None = None) -> str:
+def graph_embed(graph: Graph, height: str = "560px", marks: Json | None = None, display: Display | None = None) -> str:
     """The interactive graph as a fragment of HTML. `marks` may hold a target and beliefs: see `graph_marks`."""
     # With no "<" left in it, no name can close the script.
-    data = json.dumps({"graph": graph_data(graph, Display()), "marks": marks or {}}).replace("<", "\\u003c")
+    data = json.dumps({"graph": graph_data(graph, display or Display()), "marks": marks or {}}).replace("<", "\\u003c")
     script = f"showGraph(document.currentScript.previousElementSibling, {data})"
     return f'<div class="bs-graph" style="height: {height}"></div><script>{script}</script>'
 
@@ -43,9 +43,9 @@ def graph_html(graph: Graph, title: str, marks: Json | None = None) -> str:
 """
 
 
-def graph_svg(graph: Graph) -> str:
+def graph_svg(graph: Graph, display: Display | None = None) -> str:
     """Names and edges, dark on white, as SVG that can stand alone or sit in HTML."""
-    data = graph_data(graph, Display(labels="names"))
+    data = graph_data(graph, (display or Display())._replace(labels="names"))
     width, height = (round(extent) + 2 * MARGIN for extent in data["extent"])
     shapes = "\n".join([*map(_svg_edge, data["edges"]), *map(_svg_node, data["nodes"])])
     return (

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+import networkx
 from fast_sugiyama import from_edges
 
 Point = tuple[float, float]
@@ -39,7 +40,7 @@ class Layout(NamedTuple):
 
 
 class Part(NamedTuple):
-    """A connected piece of the graph. Lanes have ids of their own, which are not among the boxes'."""
+    """A connected piece of the graph. A lane, where an edge crosses a layer, has a negative id."""
 
     layers: list[list[int]]
     chains: dict[Link, list[int]]  # Each edge's nodes and lanes, from the earlier layer to the later.
@@ -59,29 +60,33 @@ def layered(sizes: Mapping[int, Point], links: Sequence[Link]) -> Layout:
 
 
 def _parts(sizes: Mapping[int, Point], links: Sequence[Link]) -> Iterator[Part]:
-    given = set(links)
-    once = [(a, b) for a, b in links if a < b or (b, a) not in given]
-    nodes = sorted({node for link in once for node in link})
+    # One piece at a time: given several, fast-sugiyama numbers the lanes of one like the nodes of another.
+    whole = networkx.Graph(list(links))
+    whole.add_nodes_from(sizes)
+    for piece in sorted(networkx.connected_components(whole), key=min):
+        own = {link for link in links if link[0] in piece}
+        yield _order(sorted(piece), own) if own else Part([list(piece)], {})
+
+
+def _order(nodes: Sequence[int], links: set[Link]) -> Part:
+    once = sorted((a, b) for a, b in links if a < b or (b, a) not in links)
     number = {node: index for index, node in enumerate(nodes)}
-    routed = len(once) <= MOST_ROUTED
     numbered = [(number[a], number[b]) for a, b in once]
+    [(spots, _, _, steps)] = from_edges(numbered, dummy_vertices=len(once) <= MOST_ROUTED, check_layout=False)
 
     def node_of(index: int | str) -> int:
         return nodes[int(index)] if int(index) < len(nodes) else -int(index)
 
-    for spots, _, _, steps in from_edges(numbered, dummy_vertices=routed, check_layout=False) if once else []:
-        by_height = defaultdict(list)
-        for index, (_, y) in sorted(spots, key=lambda spot: (-spot[1][1], spot[1][0])):
-            by_height[y].append(node_of(index))
-        layers = list(by_height.values())
-        pieces = [(node_of(a), node_of(b)) for a, b in steps or []] if routed else once
-        yield Part(layers, _chains(layers, pieces, given))
-    yield from (Part([[node]], {}) for node in sizes if node not in number)
+    by_height = defaultdict(list)
+    for index, (_, y) in sorted(spots, key=lambda spot: (-spot[1][1], spot[1][0])):
+        by_height[y].append(node_of(index))
+    layers = list(by_height.values())
+    return Part(layers, _chains(layers, sorted((node_of(a), node_of(b)) for a, b in steps or numbered), links))
 
 
 def _chains(layers: list[list[int]], pieces: Sequence[Link], links: set[Link]) -> dict[Link, list[int]]:
     depth = {node: index for index, layer in enumerate(layers) for node in layer}
-    steps = [(a, b) if depth[a] < depth[b] else (b, a) for a, b in pieces if a in depth]
+    steps = [(a, b) if depth[a] < depth[b] else (b, a) for a, b in pieces]
     after = {a: b for a, b in steps if a < 0}
     chains = {}
     for chain in ([a, b] for a, b in steps if a >= 0):

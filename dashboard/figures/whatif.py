@@ -39,7 +39,7 @@ def tornado(influences: pd.DataFrame, now: float) -> go.Figure:
     low, high = min(influences["low"].min(), now), max(influences["high"].max(), now)
     room = (high - low) * 0.3
     ticks = [share / 20 for share in range(0, 21, 4 if high - low > 0.5 else 1)] if high - low > 0.15 else None
-    layout = {
+    layout: dict[str, Any] = {
         "barmode": "overlay",
         "showlegend": False,
         "xaxis_range": [low - room, high + room],
@@ -54,14 +54,17 @@ def effect_bars(effects: pd.DataFrame) -> go.Figure:
     changes = list(effects["effect"])
     texts = [f"{100 * change:+.1f} points" for change in changes]
     bars = _bars(changes, texts, marker_color=[RISE if change > 0 else FALL for change in changes])
-    reach = 1.35 * max(0.01, *map(abs, changes))
-    return _by_row([bars], list(effects["finding"]), xaxis_range=[-reach, reach], xaxis_tickformat="+.1~%")
+    low, high = min(0, *changes), max(0.01, *changes)
+    room = (high - low) * 0.2
+    return _by_row(
+        [bars], list(effects["finding"]), xaxis_range=[low - room if low else 0, high + room], xaxis_visible=False
+    )
 
 
 def side_by_side(answers: pd.DataFrame, by: str) -> go.Figure:
     """One bar for each row of a comparison, with its credible interval and a mark at its prior."""
     chances, rows = answers["probability"], list(range(len(answers)))
-    whiskers = {"array": answers["high"] - chances, "arrayminus": chances - answers["low"], "color": GREY}
+    whiskers = {"array": answers["high"] - chances, "arrayminus": chances - answers["low"], "color": BLUE}
     outcomes = [describe_finding(*pair) if pair[0] else "" for pair in answers[["target", "state"]].to_numpy()]
     texts = [
         "no answer" if pd.isna(p) else f"<b>{percent(p)}</b>  {tick(o, 44, 1)}"
@@ -74,6 +77,7 @@ def side_by_side(answers: pd.DataFrame, by: str) -> go.Figure:
             [""] * len(rows),
             name="With the findings (90% interval)",
             marker_color=BLUE,
+            marker_opacity=0.5,
             error_x=whiskers,
         ),
         go.Scatter(

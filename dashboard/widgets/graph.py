@@ -44,10 +44,10 @@ class Panel:
     drawn: tuple[Graph, Display, Json] | None = None
 
 
-def focus_graph(key: str, name: str) -> None:
-    """Select a node of the graph under `key` and bring it into view. Call this from a callback."""
+def focus_graph(key: str, name: str, edge: tuple[str, str] | None = None) -> None:
+    """Select a node, and perhaps an edge, of the graph under `key` and bring it into view. Call this from a callback."""
     if panel := st.session_state.get(f"{key}_panel"):
-        panel.selection, panel.sought = Selection(name), name
+        panel.selection, panel.sought = Selection(name, edge), name
         panel.searches += 1
 
 

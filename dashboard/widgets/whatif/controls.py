@@ -12,8 +12,7 @@ from dashboard.widgets.scales import scale_picker
 from dashboard.widgets.text import note
 from dashboard.widgets.whatif.question import GRAPH, WhatIf, ask_instead
 from engine.data import Variable
-from engine.inference import Scenario, describe_finding, resolve
-from engine.inference.wording import describe_intervention
+from engine.inference import Scenario, describe_finding, describe_intervention, resolve
 
 OBSERVE, INTERVENE = "Observe", "Intervene"
 MODE_HELP = (

@@ -16,6 +16,7 @@ from dashboard.widgets.whatif.answer import graph_of
 from dashboard.widgets.whatif.question import WhatIf
 from engine.formats import READABLE, WRITABLE, network_bytes, read_network
 from engine.inference import predict
+from engine.narrative import what_if_markdown
 from engine.spreadsheet import csv_bytes
 
 PREVIEW_ROWS = 200
@@ -49,8 +50,11 @@ def exchange(what_if: WhatIf) -> None:
     with st.container(horizontal=True):
         for extension, title in WRITABLE.items():
             download(title, partial(network_bytes, network, extension), f"bn_network.{extension}")
-    label("The graph")
+    label("This question and its graph")
     with st.container(horizontal=True):
+        download(
+            "Summary in Markdown", partial(what_if_markdown, network, what_if.scenario, what_if.name), "what_if.md"
+        )
         download(
             "Interactive HTML",
             lambda: graph_html(graph, what_if.name, graph_marks(network, what_if.scenario)),

@@ -1,0 +1,57 @@
+"""Pages under AppTest: no browser, and a served folder of the test's own."""
+
+import html
+import re
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import dashboard
+import engine
+from dashboard import hosting, state
+from sample_data import SAMPLES
+
+ROOT = Path(dashboard.__file__).parent.parent
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    folder = (tmp_path / "served").resolve()
+    folder.mkdir()
+    monkeypatch.setattr(hosting, "site", hosting.Site(folder))
+    monkeypatch.setattr(state, "workspaces", state.Workspaces())
+    return hosting.site
+
+
+@pytest.fixture
+def space(site):
+    """The workspace that `open_page` shows."""
+    return state.workspaces.of("visitor")
+
+
+@pytest.fixture
+def open_page(space):
+    """`open_page("inference", run="…")` draws a page in a new tab, with those query parameters."""
+
+    def open_page(name, **query):
+        app = AppTest.from_file(ROOT / "dashboard" / "app.py", default_timeout=120)
+        app.session_state["visitor"] = "visitor"
+        app.switch_page(f"../pages/{name}.py")
+        app.query_params.update(query)
+        app.run()
+        assert not app.exception
+        return app
+
+    return open_page
+
+
+@pytest.fixture
+def text_of():
+    """The literal text on a page: headlines, notes and messages."""
+    return lambda app: "\n".join(html.unescape(re.sub("<[^>]+>", " ", part.proto.body)) for part in app.get("html"))
+
+
+@pytest.fixture
+def asia_run():
+    return engine.learn(SAMPLES["asia"].path)

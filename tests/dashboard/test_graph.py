@@ -1,0 +1,89 @@
+import itertools
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dashboard.figures.colours import PALETTE
+from dashboard.figures.graph import Edge, Graph, Node
+from dashboard.figures.graph_data import graph_data, opening_display, visible
+from dashboard.figures.graph_export import graph_embed, graph_html, graph_svg
+from dashboard.figures.graph_layout import layered
+from dashboard.figures.graph_views import Display
+from dashboard.figures.labels import columns, literal, wrap
+from dashboard.server import streamlit_options
+
+AWKWARD = ["<b>x</b>", "</script>", "![a](b)", "<= 3", "=1+1", "href_count", "../x", "<!--", "高"]
+
+
+def graph_of(*pairs, alone=()):
+    names = dict.fromkeys([*(name for pair in pairs for name in pair), *alone])
+    return Graph(tuple(map(Node, names)), tuple(Edge(*pair) for pair in pairs))
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(
+    st.lists(st.tuples(st.integers(18, 260), st.integers(18, 200)), min_size=14, max_size=14),
+    st.lists(
+        st.tuples(st.integers(0, 13), st.integers(0, 13)).filter(lambda link: link[0] != link[1]),
+        unique=True,
+        max_size=40,
+    ),
+)
+def test_boxes_never_overlap_and_edges_join_their_boxes_even_with_cycles(boxes, links):
+    layout = layered(dict(enumerate(boxes)), links)
+
+    def gap(node, point):
+        return max(abs(layout.centres[node][axis] - point[axis]) - boxes[node][axis] / 2 for axis in (0, 1))
+
+    for a, b in itertools.combinations(range(14), 2):
+        apart = [abs(layout.centres[a][k] - layout.centres[b][k]) - (boxes[a][k] + boxes[b][k]) / 2 for k in (0, 1)]
+        assert max(apart) > 0
+    assert layout.routes.keys() == set(links)
+    for (parent, child), route in layout.routes.items():
+        assert gap(parent, route[0]) == pytest.approx(0, abs=1e-6) == gap(child, route[-1])
+
+
+def test_views_show_what_they_say():
+    graph = graph_of("at", "tc", "sc", "cd", "ga", alone="z")
+    assert set(visible(graph, Display())) == set("atcsdgz")
+    assert set(visible(graph, Display("blanket", "t"))) == set("atcs")
+    assert set(visible(graph, Display("neighbourhood", "t", cap=3))) == set("atc")
+    assert visible(graph, Display("key", cap=1)) == ["c"]
+
+
+def test_a_large_network_opens_on_the_targets_neighbourhood():
+    graph = graph_of(*((f"node {k // 2}", f"node {k}") for k in range(1, 700)))
+    shown = visible(graph, opening_display(graph, "node 50"))
+    assert shown[0] == "node 50" and {"node 25", "node 100", "node 101"} < set(shown) and len(shown) <= 60
+    assert len(graph_data(graph, Display())["nodes"]) == 600
+    assert opening_display(graph_of("ab"), "a").view == "whole"
+
+
+def test_graphs_without_edges_or_nodes_are_drawn():
+    assert len(graph_data(graph_of(alone="abc"), Display())["nodes"]) == 3
+    assert graph_data(graph_of(), opening_display(graph_of(), None))["nodes"] == []
+
+
+def test_names_stay_text_in_exports():
+    graph = graph_of(*itertools.pairwise(AWKWARD))
+    assert [text.text for text in ElementTree.fromstring(graph_svg(graph)).findall("{*}text")] == AWKWARD
+    assert graph_embed(graph).count("<") == 4
+    assert "<b>x" not in graph_html(graph, AWKWARD[0])
+
+
+@pytest.mark.parametrize("text", ["Is it rude to recline your seat on a plane? " * 3, "高" * 70, "a_b" * 40])
+@pytest.mark.parametrize("lines", [1, 3])
+def test_long_names_keep_both_ends_within_their_room(text, lines):
+    wrapped = wrap(text, 20, lines)
+    assert len(wrapped) == lines and max(map(columns, wrapped)) <= 21
+    assert wrapped[0][:3] == text[:3] and wrapped[-1][-3:] == text.strip()[-3:]
+
+
+def test_plotly_gets_no_tags_or_templates():
+    assert not any(mark in literal("<b>%{x} $a$") for mark in ("<", "%{", "$"))
+
+
+def test_the_theme_and_the_figures_share_one_palette():
+    assert tuple(streamlit_options()["theme.chartCategoricalColors"]) == PALETTE

@@ -1,0 +1,123 @@
+import json
+
+import pytest
+
+import engine
+from dashboard import hosting, state
+from engine.inference import Scenario
+from sample_data import ASIA_NETWORK, SAMPLES
+
+SECTIONS = ["What changed", "What matters", "Likeliest case", "Scenarios", "Score cases", "Export"]
+
+
+@pytest.fixture
+def asia(space):
+    space.import_network(engine.read_network(ASIA_NETWORK), "asia.bif")
+
+
+@pytest.fixture(scope="module")
+def landscape():
+    return engine.learn(SAMPLES["landscape"].path)
+
+
+def link(**question):
+    return Scenario(**question).to_json()
+
+
+def show(app, section):
+    app.session_state["section"] = section
+    assert not app.run().exception
+    return app
+
+
+def press(app, label, section):
+    app.session_state["section"] = section
+    return next(button for button in app.button if button.label == label).click().run()
+
+
+def test_opened_early_it_says_what_to_do_and_takes_a_network_file(open_page, text_of):
+    app = open_page("inference")
+    assert "No network yet" in text_of(app)
+    app.file_uploader(key="network_file").upload("broken.bif", b"network {").run()
+    assert "broken.bif cannot be opened" in text_of(app)
+    app.file_uploader(key="network_file").upload("asia.bif", ASIA_NETWORK.read_bytes()).run()
+    assert "lung = yes is 5.5%" in text_of(app)
+
+
+def test_findings_and_interventions_by_ordinary_controls(asia, open_page, text_of):
+    app = open_page("inference")
+    app.selectbox(key="target").select("smoke").run()
+    app.selectbox(key="variable").select("lung").run()
+    app.multiselect(key="states").select("yes").run()
+    assert "rises from 50% to 91%" in text_of(app)
+    app.segmented_control(key="mode").set_value("Intervene").run()
+    app.selectbox(key="forced").select("yes").run()
+    assert "would stay at 50%" in text_of(app)
+    assert json.loads(app.query_params["ask"]) == {"target": "smoke", "interventions": {"lung": "yes"}}
+
+
+def test_a_link_asks_its_question_and_drops_what_does_not_apply(asia, open_page, text_of):
+    findings = {"xray": {"yes": 0.8, "no": 0.2}, "height": "tall"}
+    text = text_of(open_page("inference", ask=link(target="lung", findings=findings)))
+    assert "rises from 5.5% to 16%" in text and "height was left out" in text
+    assert "cannot be read" in text_of(open_page("inference", ask="{"))
+
+
+@pytest.mark.parametrize("findings", [{}, {"smoke": "yes"}, {"lung": "no"}, {"lung": "yes", "either": "no"}])
+def test_every_section_draws(asia, open_page, text_of, findings):
+    app = open_page("inference", ask=link(target="lung", findings=findings))
+    assert ("impossible" in text_of(app)) == ("either" in findings)
+    for section in SECTIONS:
+        assert "went wrong" not in text_of(show(app, section))
+
+
+def test_a_typed_number_finds_its_bin_at_each_scale(space, landscape, open_page, text_of):
+    space.keep(landscape)
+    app = open_page("inference")
+    app.selectbox(key="variable").select("src_rainfall_mm").run()
+    app.text_input(key="value").input("wet").run()
+    assert "wet" in text_of(app) and "With no findings" in text_of(app)
+    app.text_input(key="value").input("900").run()
+    for scale in ("8km", "2km"):
+        app.selectbox(key="scale").select(scale).run()
+        assert f"src_rainfall_mm = {landscape.network(scale).states['src_rainfall_mm'][1]}" in text_of(app)
+    assert len(show(app, "Across scales").dataframe[0].value["probability"].dropna()) == len(landscape.scales)
+
+
+def test_scenarios_are_saved_with_the_run_and_never_overwritten(space, asia_run, open_page, text_of):
+    space.keep(asia_run)
+    for answer in ("yes", "no"):
+        app = show(open_page("inference", ask=link(target="lung", findings={"smoke": answer})), "Scenarios")
+        app.text_input(key="scenario_name").input("Smoking")
+        press(app, "Save", "Scenarios")
+    assert list(engine.open_run(space.run_folder).scenarios) == ["Smoking", "Smoking (2)"]
+    assert "smoke = yes, the chance" in text_of(press(app, "Open", "Scenarios"))
+    press(app, "Delete", "Scenarios")
+    assert list(engine.open_run(space.run_folder).scenarios) == ["Smoking (2)"]
+
+
+def test_the_address_reopens_run_and_question_after_a_restart(space, asia_run, open_page, text_of, monkeypatch):
+    space.keep(asia_run)
+    before = open_page("inference", ask=link(target="bronc", findings={"smoke": "no"}))
+    monkeypatch.setattr(state, "workspaces", state.Workspaces())
+    assert text_of(open_page("inference", **before.query_params)) == text_of(before)
+    assert "outside" in text_of(open_page("inference", run="../elsewhere"))
+
+
+def test_a_file_of_cases_is_scored(asia, space, open_page):
+    app = show(open_page("inference"), "Score cases")
+    app.file_uploader(key="cases").upload("people.csv", b"smoke,dysp\nyes,yes\nno,\n")
+    press(show(app, "Score cases"), "Score these cases", "Score cases")
+    if space.job:
+        space.job.wait()
+    assert show(app, "Score cases").dataframe[0].value["P(lung = yes)"].tolist() == pytest.approx(
+        [0.148334, 0.01], abs=1e-4
+    )
+
+
+def test_a_viewer_is_offered_no_uploads(asia_run, open_page, text_of, monkeypatch):
+    monkeypatch.setattr(hosting, "site", hosting.Site(None, viewed=asia_run.without_rows()))
+    monkeypatch.setattr(state, "workspaces", state.Workspaces())
+    app = show(open_page("inference", run="anything"), "Export")
+    assert "credible interval" in text_of(app)
+    assert not app.file_uploader and "Score cases" not in [tab.label for tab in app.tabs]

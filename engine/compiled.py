@@ -28,7 +28,7 @@ def _compile(function: Function, **options: Any) -> Function:
     previous = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
     try:
-        compiler = numba.njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+        compiler = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
         return cast(Function, compiler(function))
     finally:
         numba.config.CACHE_DIR = previous
@@ -36,7 +36,7 @@ def _compile(function: Function, **options: Any) -> Function:
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use."""
-    return _compile(function)
+    return _compile(function, cache=True)
 
 
 def lean_kernel(function: Function) -> Function:
@@ -45,4 +45,9 @@ def lean_kernel(function: Function) -> Function:
     It then needs no reference counting, which otherwise costs two atomic operations for every array in
     every argument of every call.
     """
-    return _compile(function, _nrt=False)
+    return _compile(function, cache=True, _nrt=False)
+
+
+def inner_kernel(function: Function) -> Function:
+    """Compile a lean kernel that only other kernels call. Having no entry from Python halves its compile time."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True)

@@ -26,8 +26,8 @@ from engine.runs.saving import previous_folder
 from engine.settings.base import describe
 from engine.settings.search import MAX_PARENTS
 from engine.stability.checks import Checks
-from engine.structure.graph import arcs, topological_order
 from engine.structure.counting import MAX_CELLS
+from engine.structure.graph import arcs, topological_order
 
 MAX_BYTES = 1 << 30
 

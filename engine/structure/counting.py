@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import lean_kernel
+from engine.compiled import inner_kernel, lean_kernel
 from engine.settings.search import MAX_PARENTS
 from engine.structure.lanes import LANES, MAX_BATCH, add_lanes, bit_of_lane
 
@@ -45,8 +45,9 @@ class Rows(NamedTuple):
 class Cells(NamedTuple):
     """Working space: the rows, grouped by the cell of one family's table that they fall in."""
 
-    of_row: NDArray[np.uint32]
+    bucket_of: NDArray[np.uint32]
     rows: NDArray[np.uint32]
+    starts: NDArray[np.uint32]  # For each bucket.
     sizes: NDArray[np.uint32]
     ends: NDArray[np.uint32]  # Where each cell's stretch of `rows` ends.
 
@@ -80,7 +81,7 @@ def content_order(rows: Rows) -> NDArray[np.intp]:
 
 
 def new_cells(rows: int) -> Cells:
-    return Cells(*(np.empty(size, np.uint32) for size in (rows, rows, MAX_CELLS, MAX_CELLS)))
+    return Cells(*(np.empty(size, np.uint32) for size in (rows, rows, MAX_CELLS, MAX_CELLS, MAX_CELLS)))
 
 
 def new_families(variables: int) -> NDArray[np.void]:
@@ -114,37 +115,47 @@ def count_lanes(one_hot: NDArray[np.uint64], rows: NDArray[np.uint32], counts: N
             add_lanes(one_hot, column, batch, counts)
 
 
-@lean_kernel
+@inner_kernel
+def table_size(states: NDArray[np.int64], family: Family) -> int:
+    size = states[family["child"]]
+    for slot in range(family["size"]):
+        size *= states[family["parents"][slot]]
+    return int(size)
+
+
+@inner_kernel
 def group_rows(rows: Rows, family: Family, cells: Cells) -> int:
     """Counting-sort the rows by their cell, in which the child varies fastest. Returns the number of cells."""
-    of_row, sizes, ends = cells.of_row, cells.sizes, cells.ends
+    bucket_of, starts, size = cells.bucket_of, cells.starts, table_size(rows.states, family)
+    # Rows that bump the same counter wait for each other, so a small table deals them out to 8 buckets a cell.
+    spread = np.uint32(8 if size <= 256 else 1)
     codes = rows.codes[family["child"]]
-    for row in range(len(of_row)):
-        of_row[row] = codes[row]
-    count = rows.states[family["child"]]
+    for row in range(len(bucket_of)):
+        bucket_of[row] = np.uint32(np.uint32(row) & np.uint32(spread - 1)) + np.uint32(spread * codes[row])
+    stride = np.uint32(spread * rows.states[family["child"]])
     for slot in range(family["size"]):
-        parent = family["parents"][slot]
-        codes, stride = rows.codes[parent], np.uint32(count)
-        for row in range(len(of_row)):
-            of_row[row] += stride * codes[row]
-        count *= rows.states[parent]
-    for cell in range(count):
-        sizes[cell] = 0
-    for row in range(len(of_row)):
-        sizes[of_row[row]] += 1
+        codes = rows.codes[family["parents"][slot]]
+        for row in range(len(bucket_of)):
+            bucket_of[row] += stride * codes[row]
+        stride = np.uint32(stride * rows.states[family["parents"][slot]])
+    for bucket in range(size * spread):
+        starts[bucket] = 0
+    for row in range(len(bucket_of)):
+        starts[bucket_of[row]] += 1
     filled = 0
-    for cell in range(count):
-        ends[cell] = filled
-        filled += sizes[cell]
-    for row in range(len(of_row)):
-        own = of_row[row]
-        place = ends[own]
-        cells.rows[place] = row
-        ends[own] = place + 1
-    return int(count)
+    for cell in range(size):
+        first = filled
+        for bucket in range(np.uint32(cell * spread), np.uint32((cell + 1) * spread)):
+            starts[bucket], filled = filled, filled + starts[bucket]
+        cells.sizes[cell], cells.ends[cell] = filled - first, filled
+    for row in range(len(bucket_of)):
+        own = bucket_of[row]
+        place = starts[own]
+        cells.rows[place], starts[own] = row, place + 1
+    return size
 
 
-@lean_kernel
+@inner_kernel
 def toggle_parent(family: Family, variable: int) -> None:
     """Remove `variable` from the parents if it is one, else add it."""
     parents = family["parents"]
@@ -157,7 +168,7 @@ def toggle_parent(family: Family, variable: int) -> None:
     family["size"] += 1
 
 
-@lean_kernel
+@inner_kernel
 def has_parent(family: Family, variable: int) -> bool:
     found = False
     for slot in range(family["size"]):
@@ -165,11 +176,11 @@ def has_parent(family: Family, variable: int) -> bool:
     return found
 
 
-@lean_kernel
+@inner_kernel
 def has_bit(bits: NDArray[np.int64], index: int) -> bool:
     return bool(bits[index >> 6] >> (index & 63) & 1)
 
 
-@lean_kernel
+@inner_kernel
 def set_bit(bits: NDArray[np.int64], index: int) -> None:
     bits[index >> 6] |= 1 << (index & 63)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import lean_kernel
+from engine.compiled import inner_kernel, lean_kernel
 from engine.progress import Progress
 from engine.structure.counting import Family, has_bit, has_parent, set_bit, toggle_parent
+from engine.structure.graph import Parents
 from engine.structure.moves import (
     WORK_BETWEEN_CHECKS,
     Problem,
@@ -18,7 +19,6 @@ from engine.structure.moves import (
     variable_of,
 )
 from engine.structure.outcome import Outcome, Step, families_of, outcome_of, random_order, required_parents, take_edges
-from engine.structure.graph import Parents
 from engine.structure.scores import IMPOSSIBLE
 
 ADD, DELETE, REVERSE = range(3)
@@ -89,7 +89,7 @@ def _climb(scorer: Scorer, climb: Climb, allowed: int) -> tuple[int, int]:
     return allowed, _OUT_OF_STEPS
 
 
-@lean_kernel
+@inner_kernel
 def _note_gains(scorer: Scorer, family: Family, gains: NDArray[np.int64]) -> None:
     start, stop = look_up(scorer, family)
     for variable in range(len(gains)):
@@ -98,7 +98,7 @@ def _note_gains(scorer: Scorer, family: Family, gains: NDArray[np.int64]) -> Non
         gains[variable_of(scorer.moves[index])] = gain_of(scorer.moves[index])
 
 
-@lean_kernel
+@inner_kernel
 def _best_step(scorer: Scorer, climb: Climb) -> tuple[int, int, int, int]:
     """(action, parent, child, gain). A reversal whose addition is not listed would lose to its own deletion."""
     action, best_parent, best_child, best_gain = ADD, 0, 0, 0
@@ -120,7 +120,7 @@ def _best_step(scorer: Scorer, climb: Climb) -> tuple[int, int, int, int]:
     return action, best_parent, best_child, best_gain
 
 
-@lean_kernel
+@inner_kernel
 def _has_detour(ancestors: NDArray[np.int64], parent: int, family: Family) -> bool:
     """Whether `parent` also reaches the child through another parent, so that a reversal would close a cycle."""
     found = False
@@ -129,7 +129,7 @@ def _has_detour(ancestors: NDArray[np.int64], parent: int, family: Family) -> bo
     return found
 
 
-@lean_kernel
+@inner_kernel
 def _find_ancestors(families: NDArray[np.void], ancestors: NDArray[np.int64], from_scratch: bool) -> None:
     if from_scratch:
         for child in range(len(families)):

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import lean_kernel
-from engine.structure.counting import MAX_VARIABLES, Cells, Family, Rows, has_parent, new_cells
+from engine.compiled import inner_kernel
+from engine.structure.counting import MAX_VARIABLES, Cells, Family, Rows, has_parent, new_cells, table_size
 from engine.structure.scores import Prices, Tallies, new_tallies, score_family
 
 FORBIDDEN, FREE, REQUIRED = range(3)
-WORK_BETWEEN_CHECKS = 100_000_000  # About a twentieth of a second; then a kernel returns, to allow a cancel.
+WORK_BETWEEN_CHECKS = 250_000_000  # About a twentieth of a second; then a kernel returns, to allow a cancel.
 
 _VARIABLE_BITS = (MAX_VARIABLES - 1).bit_length()
 _MOVES_PER_ENTRY = 16
@@ -48,18 +48,18 @@ def new_scorer(problem: Problem, families: int) -> Scorer:
     return Scorer(problem, cells, new_tallies(problem.rows), np.zeros(slots, _ENTRY), moves, np.zeros(1, _USAGE))
 
 
-@lean_kernel
+@inner_kernel
 def gain_of(move: int) -> int:
     return move >> _VARIABLE_BITS
 
 
-@lean_kernel
+@inner_kernel
 def variable_of(move: int) -> int:
     """The variable that a move adds to the parents, or takes from them."""
     return ~move & (MAX_VARIABLES - 1)
 
 
-@lean_kernel
+@inner_kernel
 def look_up(scorer: Scorer, family: Family) -> tuple[int, int]:
     """Set the family's score, and find its stretch of `scorer.moves`, which holds until the next look-up.
 
@@ -87,13 +87,21 @@ def look_up(scorer: Scorer, family: Family) -> tuple[int, int]:
     return int(entry["start"]), int(entry["stop"])
 
 
-@lean_kernel
+@inner_kernel
+def score_afresh(scorer: Scorer, family: Family) -> int:
+    """Count and score a family, leaving all its neighbours' scores in `scorer.tallies.toggled`."""
+    problem, rows = scorer.problem, scorer.problem.rows
+    count, words = rows.one_hot.shape
+    scorer.usage[0]["work"] += count * (2 + words) + 4 * min(table_size(rows.states, family), count) * len(rows.totals)
+    return score_family(
+        rows, problem.prices, family, scorer.cells, scorer.tallies, family["size"] < problem.max_parents
+    )
+
+
+@inner_kernel
 def _list_moves(scorer: Scorer, family: Family) -> int:
-    problem, usage = scorer.problem, scorer.usage[0]
-    rows, rules = problem.rows, problem.rules[family["child"]]
-    may_grow = family["size"] < problem.max_parents
-    score = score_family(rows, problem.prices, family, scorer.cells, scorer.tallies, may_grow)
-    start = usage["moves"]
+    usage, rules = scorer.usage[0], scorer.problem.rules[family["child"]]
+    score, start = score_afresh(scorer, family), usage["moves"]
     for variable in range(len(rules)):
         gain = scorer.tallies.toggled[variable] - score
         if rules[variable] == FREE and (gain > 0 or has_parent(family, variable)):
@@ -101,15 +109,10 @@ def _list_moves(scorer: Scorer, family: Family) -> int:
             scorer.moves[usage["moves"]] = (gain << _VARIABLE_BITS) | (MAX_VARIABLES - 1 - variable)
             usage["moves"] += 1
     _sort_falling(scorer.moves[start : usage["moves"]])
-    cells = rows.states[family["child"]]
-    for slot in range(family["size"]):
-        cells *= rows.states[family["parents"][slot]]
-    count, words = rows.one_hot.shape
-    usage["work"] += count * (4 + words) + 2 * min(cells, count) * len(rows.totals)
     return score
 
 
-@lean_kernel
+@inner_kernel
 def _sort_falling(values: NDArray[np.int64]) -> None:
     """Shell sort: the lists are short, and numba's own sort allocates."""
     gap = len(values)

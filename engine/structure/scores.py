@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import lean_kernel
+from engine.compiled import inner_kernel, lean_kernel
 from engine.data.variable import MAX_STATES
 from engine.structure.counting import (
     MAX_CELLS,
@@ -77,7 +77,7 @@ def new_tallies(rows: Rows) -> Tallies:
     return Tallies(in_cell, in_combination, uncounted, fit, np.empty(MAX_CELLS, np.uint32), toggled)
 
 
-@lean_kernel
+@inner_kernel
 def _term(prices: Prices, count: int, merged_states: int, table_size: int) -> int:
     """The term for `count` rows in a cell of a table, or in a combination that merges several such cells."""
     if count == 0:
@@ -89,14 +89,14 @@ def _term(prices: Prices, count: int, merged_states: int, table_size: int) -> in
     return int(prices.terms[count + shift] - prices.terms[shift])
 
 
-@lean_kernel
+@inner_kernel
 def _charge(prices: Prices, table_size: int, states: int, parents: int) -> int:
     # Rounding the two counts apart makes the charges of equivalent graphs add up to the same ticks.
     free = round(prices.per_parameter * table_size) - round(prices.per_parameter * (table_size // states))
     return (free if states > 1 else round(prices.per_parameter)) + prices.per_parent * parents
 
 
-@lean_kernel
+@inner_kernel
 def _table_score(prices: Prices, counts: NDArray[np.uint32], states: int, parents: int) -> int:
     score = -_charge(prices, len(counts), states, parents)
     one = min(states, 1)  # Not a literal, for which numba would compile `_term` again.
@@ -109,7 +109,7 @@ def _table_score(prices: Prices, counts: NDArray[np.uint32], states: int, parent
     return score
 
 
-@lean_kernel
+@inner_kernel
 def _score_removals(rows: Rows, prices: Prices, family: Family, counts: NDArray[np.uint32], tallies: Tallies) -> None:
     states = inner = rows.states[family["child"]]
     for slot in range(family["size"]):
@@ -127,7 +127,7 @@ def _score_removals(rows: Rows, prices: Prices, family: Family, counts: NDArray[
         inner *= rows.states[parent]
 
 
-@lean_kernel
+@inner_kernel
 def _add_terms(
     rows: Rows, prices: Prices, counts: NDArray[np.uint32], states: int, size: int, fit: NDArray[np.int64], sign: int
 ) -> None:
@@ -143,7 +143,7 @@ def _add_terms(
         fit[lane] += sign * (terms[counts[lane]] - empty)
 
 
-@lean_kernel
+@inner_kernel
 def _fit_lanes(rows: Rows, prices: Prices, cells: Cells, size: int, states: int, tallies: Tallies) -> None:
     """Each lane's share of the fit that the family would have with the lane's variable as a further parent."""
     in_cell, in_combination, uncounted, fit = tallies.in_cell, tallies.in_combination, tallies.uncounted, tallies.fit

@@ -27,6 +27,7 @@ from engine.structure.pc import pc
 from engine.structure.scores import Prober, set_prices
 
 EXPLORED_ROWS = 50_000  # Order search explores a longer table on a sample of this size, then refines on all of it.
+WORK = 30_000_000_000  # The most for one restart of order search, after its first descent: several seconds.
 _ROLE_RANK = {"source": 0, "control": 0, "other": 1, "response": 2}
 
 
@@ -127,8 +128,8 @@ class Search:
         twin._set_rows(take_rows(self.problem.rows, chosen), surcharge=len(chosen) / self.rows / 2 if repeat else 0)
         return twin
 
-    def run(self, restart: int, progress: Progress, effort: float = 1) -> Outcome:
-        """One restart. `effort` scales the budget of order search."""
+    def run(self, restart: int, progress: Progress, brief: bool = False) -> Outcome:
+        """One restart. A `brief` one gives order search a smaller budget."""
         settings, problem = self.settings, self.problem
         rng = np.random.default_rng([settings.seed, restart])
         match settings.algorithm:
@@ -139,12 +140,12 @@ class Search:
             case "pc":
                 return pc(problem, settings.alpha, self._surcharge, self._rank, progress)
         start: Parents = required_parents(problem)
-        count, size = problem.rows.codes.shape
-        budget = Budget(round(effort * 8 * count), 1 << 60)
-        if size > 2 * EXPLORED_ROWS:
-            spaced = np.linspace(0, size - 1, EXPLORED_ROWS).astype(np.intp)
+        budget = Budget(3 * len(start), WORK // 20) if brief else Budget(max(400, 12 * len(start)), WORK)
+        if self.rows > 2 * EXPLORED_ROWS:
+            spaced = np.linspace(0, self.rows - 1, EXPLORED_ROWS).astype(np.intp)
             sample = self._problem_on(take_rows(problem.rows, self._content_order[spaced]), problem.rules)
             start = search_orders(sample, start, rng, budget, progress).parents
+            budget = budget._replace(work=budget.work // 4)
         return search_orders(problem, start, rng, budget, progress)
 
     def finish(self, outcomes: Sequence[Outcome]) -> Structure:
@@ -171,9 +172,9 @@ class Search:
         """Every restart, one after another."""
         return self.finish([self.run(restart, progress) for restart in range(self.settings.restarts or 1)])
 
-    def quick(self, progress: Progress, restart: int = 0, effort: float = 0.25) -> Structure:
+    def quick(self, progress: Progress, restart: int = 0) -> Structure:
         """One short restart, for checks that learn many times."""
-        return self.finish([self.run(restart, progress, effort)])
+        return self.finish([self.run(restart, progress, brief=True)])
 
     def adopt(self, edges: Iterable[Arc]) -> Structure:
         """The graph made of these edges, taken in turn as far as they are allowed."""

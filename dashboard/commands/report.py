@@ -5,10 +5,45 @@ from pathlib import Path
 import click
 
 import engine
+from dashboard.commands.networks import check_new
+from engine.errors import InputError
+from engine.files import write_whole
 
 
 @click.command()
 @click.argument("source", metavar="RUN", type=click.Path(path_type=Path))
-def report(source: Path) -> None:
-    """Write the report of a saved RUN."""
-    click.echo(engine.open_run(source).overview.to_string(index=False))
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="PATH",
+    help="A folder for all the files, or one file ending in .html, .md, .xlsx or .svg.",
+)
+@click.option("--scale", metavar="NAME", help="The scale whose network is described; the first by default.")
+@click.option("--overwrite", is_flag=True, help="Replace files that are already at --out.")
+def report(source: Path, out: Path | None, scale: str | None, overwrite: bool) -> None:
+    """Write the report of a saved RUN as HTML and Markdown, its graph as HTML and SVG, and its tables for Excel.
+
+    Without --out, they go in the run's own folder, in place of any that this command wrote there before.
+    """
+    from dashboard.report.exports import EXPORTS
+
+    run = engine.open_run(source)
+    scale = run.scale(scale)
+    in_run = out is None and source.is_dir()
+    out = out or (source if in_run else source.with_name(f"{source.stem}_report"))
+    files = {out / export.file_name: export for export in EXPORTS}
+    if out.suffix and not out.is_dir():
+        matching = [export for export in EXPORTS if export.file_name.endswith(out.suffix.lower())]
+        if matching:
+            files = {out: matching[0]}
+        elif out.suffix[1:].isalpha():
+            raise InputError(f"Cannot write {out.name}. Name a folder, or a file ending in .html, .md, .xlsx or .svg.")
+    for path in files:
+        check_new(path, overwrite or in_run)
+    for path, export in files.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, export.make(run, scale))
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+        click.echo(f"{export.label}: {path}")

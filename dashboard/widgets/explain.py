@@ -11,10 +11,6 @@ from dashboard.widgets.text import note, plain_errors
 from engine.narrative import Passage
 
 
-def show_passage(passage: Passage) -> None:
-    st.html(passage_html(passage))
-
-
 @st.fragment
 def explain(key: str, compose: Callable[[], Passage], label: str = "Explain") -> None:
     """A folded explanation. `compose` is called only while it is open. `label` must not hold users' text."""
@@ -23,7 +19,7 @@ def explain(key: str, compose: Callable[[], Passage], label: str = "Explain") ->
         with fold, plain_errors():
             passage = compose()
             st.html(passage_style())
-            show_passage(passage)
+            st.html(passage_html(passage))
             if endpoint := configured_endpoint():
                 _offer_model(key, endpoint, request_text(passage))
 

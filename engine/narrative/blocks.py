@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
+from engine.inference import Scenario
+from engine.stability.validation import Validation
+
 MOST_ROWS = 25
 
 
@@ -43,10 +46,10 @@ class Table:
 class Picture:
     """A place for a figure, which the medium draws from the run. One that cannot draw shows the `stand_in`."""
 
-    kind: Literal["graph", "presence", "answer", "impact", "roc", "calibration"]
+    kind: Literal["graph", "presence", "confidence", "answer", "influence", "scenarios", "curves"]
     scale: str
-    subject: str  # The name of the scenario or of the validated target, if it is about one.
     caption: str
+    subject: Scenario | Validation | None = None
     stand_in: Table | None = None
 
 

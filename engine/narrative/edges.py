@@ -117,8 +117,9 @@ def describe_support(run: "Run", parent: str, child: str) -> str:
         sentences.append(f"At {checked['truly_absent_at']} it is absent although there are enough rows to show it.")
     if checked["too_few_rows_at"]:
         sentences.append(f"At {checked['too_few_rows_at']} there are too few rows to tell.")
-    return " ".join([*sentences, f"The verdict is {meaning(checked['verdict'])}"])
+    return " ".join([*sentences, f"It is {checked['verdict']}: {meaning(checked['verdict'])}"])
 
 
 def meaning(verdict: Verdict) -> str:
-    return f"“{verdict}”: {MEANINGS[verdict][0].lower()}{MEANINGS[verdict][1:]}"
+    """To follow a colon."""
+    return MEANINGS[verdict][0].lower() + MEANINGS[verdict][1:]

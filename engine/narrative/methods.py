@@ -153,7 +153,7 @@ def _settings_rows(run: "Run") -> list[tuple[str, str, str]]:
     rows = []
     for name in (*always, *(name for name, relevant in when_relevant.items() if relevant)):
         value, field = getattr(settings, name), Settings.model_fields[name]
-        origin = f"{'The default' if value == field.default else 'Set by hand'}. {field.description}"
+        origin = f"{field.description} {'This is the default' if value == field.default else 'Chosen by the author'}."
         rows.append((name, f"{value:g}" if isinstance(value, float) else str(value), run.reasons.get(name, origin)))
     return rows
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from engine.runs import Run
 
 DESCRIBED_LINKS = 5
+LISTED_LINKS = 15
 
 
 def edges_at(run: "Run", scale: str) -> pd.DataFrame:
@@ -90,6 +91,8 @@ def link_table(run: "Run", scale: str) -> Passage:
         )
         for parent, child, reversible, gain in edges[["parent", "child", "reversible", "gain"]].to_numpy()
     )
-    table = tabled(("Variable", "Depends on", "Direction", "Verdict", "Strength", "Gain"), rows, 4, len(edges))
+    table = tabled(
+        ("Variable", "Depends on", "Direction", "Verdict", "Strength", "Gain"), rows, 4, len(edges), LISTED_LINKS
+    )
     strength = "Strength is the share of a variable's uncertainty that the link removes, given its other parents."
     return [*table, note(f"{strength} {GAIN}")] if table else []

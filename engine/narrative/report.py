@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 from engine.data.wording import counted
 from engine.errors import InputError
-from engine.inference import ask, resolve
-from engine.narrative.blocks import Heading, Items, Passage, Picture, Text, itemised, lead, note, tabled
+from engine.inference import Scenario, ask, default_state, resolve
+from engine.narrative.blocks import Heading, Passage, Picture, Text, itemised, lead, note, tabled
 from engine.narrative.markdown import to_markdown
 from engine.narrative.methods import describe_checks, describe_learning, methods
 from engine.narrative.network import describe_shape, link_table, network_headline, strongest_links
-from engine.narrative.phrases import OBSERVATIONAL, joined, named
+from engine.narrative.phrases import OBSERVATIONAL, being, joined, named
 from engine.narrative.stability import explain_stability, stability_headline, stable_table
 from engine.narrative.validation import explain_validation, validation_headline, validation_table
 from engine.narrative.variables import blanket_headline, describe_blanket
-from engine.narrative.what_if import FINDINGS, describe_answer, describe_given, mover_table, state_table
+from engine.narrative.what_if import FINDINGS, describe_answer, describe_given, describe_movers, state_table
 from engine.stability.validation import Validation
 
 if TYPE_CHECKING:
@@ -33,7 +33,6 @@ def write_report(run: "Run", scale: str | None = None) -> Passage:
         Heading("Findings"),
         *_summary(run, scale),
         *_network(run, scale),
-        *_outcomes(run, scale),
         *_stability(run, scale),
         *_scenarios(run),
         *_validation(run, scale),
@@ -67,7 +66,8 @@ def _subtitle(run: "Run") -> str:
 
 
 def _summary(run: "Run", scale: str) -> Passage:
-    findings = [blanket_headline(run, scale, name) for name in _outcome_names(run)[:1] if run.network(scale).edges]
+    findings = [blanket_headline(run, scale, name) for name in _outcome_names(run, scale)[:1]]
+    findings.append(network_headline(run, scale))
     if not run.edges.empty:
         findings.append(stability_headline(run))
     for validation in _shown_validations(run, scale):
@@ -81,7 +81,7 @@ def _summary(run: "Run", scale: str) -> Passage:
             continue  # Its own section gives the reason.
     if run.failures:
         findings.append(f"No network could be learned at {joined(list(run.failures))}; the methods say why.")
-    return [lead(network_headline(run, scale)), *([Items(findings)] if findings else []), note(OBSERVATIONAL)]
+    return [lead(findings[0]), *itemised(findings[1:]), note(OBSERVATIONAL)]
 
 
 def _network(run: "Run", scale: str) -> Passage:
@@ -90,17 +90,20 @@ def _network(run: "Run", scale: str) -> Passage:
     passage: Passage = [
         Heading("The network" + f" at {scale}" * (len(run.scales) > 1)),
         Text(describe_shape(run, scale)),
-        Picture("graph", scale, "", caption + dashes),
+        Picture("graph", scale, caption + dashes),
+        *_outcomes(run, scale),
     ]
     if run.network(scale).edges:
         passage += [Heading("The strongest links", 3), *strongest_links(run, scale), *link_table(run, scale)]
     return passage
 
 
-def _outcome_names(run: "Run") -> list[str]:
+def _outcome_names(run: "Run", scale: str) -> list[str]:
     """What the author cares about: the targets of validations and scenarios, or else the final responses."""
     targets = [own.target for own in run.checks.validations] + [own.target for own in run.scenarios.values()]
-    network = run.network()
+    network = run.network(scale)
+    if not network.edges:
+        return []
     responses = [variable.name for variable in network.variables if variable.role == "response"]
     responses.sort(key=lambda name: sum(parent == name for parent, _ in network.edges))
     return list(dict.fromkeys(name for name in targets if name in network.names)) or responses
@@ -108,19 +111,27 @@ def _outcome_names(run: "Run") -> list[str]:
 
 def _outcomes(run: "Run", scale: str) -> Passage:
     passage: Passage = []
-    for name in _outcome_names(run)[:MOST_OUTCOMES] if run.network(scale).edges else ():
+    for name in _outcome_names(run, scale)[:MOST_OUTCOMES]:
         passage += [Heading(f"What bears on {named(name)}", 3), Text(blanket_headline(run, scale, name))]
         passage += describe_blanket(run, scale, name)
+        if run.network(scale).blanket(name):
+            outcome = being(name, default_state(run.network(scale).variable(name)))
+            caption = f"How far knowing one other variable moves the chance of {outcome}."
+            passage.append(Picture("influence", scale, caption, Scenario(target=name)))
     return passage
 
 
 def _stability(run: "Run", scale: str) -> Passage:
     passage: Passage = [Heading("Which links hold"), *explain_stability(run)]
     if len(run.scales) > 1 and not run.edges.empty:
-        passage.append(Picture("presence", scale, "", "Where each link is found."))
+        passage.append(Picture("presence", scale, "Where each link is found, the most widely found first."))
         if stable := stable_table(run):
             reading = "Stability is the share of scales that have the arrow. “Either way” ignores its direction."
             passage += [Heading("Stable edges", 3), *stable, note(reading)]
+    elif run.checks.bootstrap and not run.edges.empty:
+        passage.append(
+            Picture("confidence", scale, "The links in most doubt, by how often they came back in resamples.")
+        )
     overview = run.overview[["scale", "rows", "nodes", "edges", "mean_blanket_size", "total_bic"]].to_numpy()
     rows = (
         (name, *(f"{n:,}" for n in counts), f"{blanket:.1f}", f"{bic:,.0f}") for name, *counts, blanket, bic in overview
@@ -135,6 +146,8 @@ def _stability(run: "Run", scale: str) -> Passage:
 
 def _scenarios(run: "Run") -> Passage:
     passage: Passage = [Heading("Scenarios")] if run.scenarios else []
+    if sum(bool(own.target) for own in run.scenarios.values()) > 1:
+        passage.append(Picture("scenarios", run.scales[0], "The saved scenarios side by side."))
     for name in run.scenarios:
         passage.append(Heading(name, 3))
         try:
@@ -148,19 +161,17 @@ def _scenario(run: "Run", name: str) -> Passage:
     scale = run.scale(run.scenarios[name].scale)
     network = run.network(scale)
     scenario = resolve(network, run.scenarios[name])
-    passage: Passage = []
-    if scenario.target:
-        answer = ask(network, scenario)
-        caption = f"The chances of {named(answer.target)}, overall and in this scenario."
-        passage += [
-            *describe_answer(network, scenario, answer),
-            Picture("answer", scale, name, caption, state_table(answer)),
-        ]
-    else:
-        passage.append(Text(describe_given(scenario)))
-    if movers := mover_table(network, scenario):
-        passage.append(Picture("impact", scale, name, "The other variables that move most.", movers))
-    return [*passage, note(f"This scenario is at {scale}.")] if len(run.scales) > 1 else passage
+    passage: Passage = [note(f"At {scale}.")] if len(run.scales) > 1 else []
+    if scenario.target is None:
+        return [*passage, Text(describe_given(scenario)), *describe_movers(network, scenario)]
+    answer = ask(network, scenario)
+    caption = f"The chances of {named(answer.target)}, before and after what the scenario gives."
+    return [
+        *passage,
+        *describe_answer(network, scenario, answer),
+        Picture("answer", scale, caption, scenario, state_table(answer)),
+        *describe_movers(network, scenario),
+    ]
 
 
 def _shown_validations(run: "Run", scale: str) -> Iterator[Validation]:
@@ -173,15 +184,12 @@ def _validation(run: "Run", scale: str) -> Passage:
     passage: Passage = [Heading("How well it predicts")] if run.checks.validations else []
     for shown in _shown_validations(run, scale):
         passage += [Heading(shown.target + f" at {shown.scale}" * (len(run.scales) > 1), 3), *explain_validation(shown)]
-        passage += [
-            Picture("roc", shown.scale, shown.target, "The nearer the top left, the better it tells cases apart."),
-            Picture(
-                "calibration",
-                shown.scale,
-                shown.target,
-                "On the diagonal, its probabilities can be taken at face value.",
-            ),
-        ]
+        if any(curves.auc is not None for curves in shown.curves):
+            caption = (
+                "First: the nearer a curve comes to the top left, the better it tells cases apart. "
+                "Second: where the dots lie on the diagonal, its probabilities can be taken at face value."
+            )
+            passage.append(Picture("curves", shown.scale, caption, shown))
         if len(own := [other for other in run.checks.validations if other.target == shown.target]) > 1:
             passage += validation_table(own)
     return passage

@@ -18,7 +18,7 @@ from engine.structure.graph import arcs
 if TYPE_CHECKING:
     from engine.runs import Run
 
-DESCRIBED_EXCEPTIONS = 8
+DESCRIBED_EXCEPTIONS = 6
 
 
 def stability_headline(run: "Run", threshold: float | None = None) -> str:
@@ -61,7 +61,7 @@ def explain_stability(run: "Run", threshold: float | None = None) -> Passage:
         )
         return [*passage, *_second_opinions(run), note(f"{advice} They have not been run.")]
     used = set(run.verdicts["verdict"])
-    meanings = " ".join(meaning(verdict) for verdict in MEANINGS if verdict in used)
+    meanings = " ".join(f"{verdict.capitalize()}: {meaning(verdict)}" for verdict in MEANINGS if verdict in used)
     skipped = [] if run.checks.settings else ["nearby settings"]
     skipped += ["absences from a scale"] if run.checks.absences is None and len(run.scales) > 1 else []
     caveat = f" The checks of {joined(skipped)} were not run, and count against no link." if skipped else ""

@@ -38,11 +38,9 @@ def explain_what_if(network: Network, scenario: Scenario) -> Passage:
                 state_table(answer),
                 *_next_to_learn(network, scenario),
             ]
-        movers = mover_table(network, scenario)
+        passage += describe_movers(network, scenario)
     except InputError as error:
         return [lead(str(error))]
-    if movers:
-        passage += [Text("These other variables move most:"), movers]
     return [*passage, note(FINDINGS)] if scenario.findings else passage
 
 
@@ -90,14 +88,14 @@ def state_table(answer: Answer) -> Table:
     return Table((answer.target, "", "Overall", "In this scenario"), rows, 2)
 
 
-def mover_table(network: Network, scenario: Scenario) -> Table | None:
+def describe_movers(network: Network, scenario: Scenario) -> Passage:
     moved = impact(network, scenario)
     moved = moved[(moved["delta_max"] >= NOTICEABLE) & (moved["variable"] != scenario.target)].head(MOVERS)
     rows = [
         (name, state, percent(before), percent(after))
         for name, state, before, after in moved[["variable", "state", "prior", "posterior"]].to_numpy()
     ]
-    return Table(("Variable", "State", "Overall", "In this scenario"), rows, 2) if rows else None
+    return [Table(("What else moves most", "State", "Overall", "In this scenario"), rows, 2)] if rows else []
 
 
 def _next_to_learn(network: Network, scenario: Scenario) -> Passage:

@@ -1,0 +1,32 @@
+"""The files that a run can be sent on as. The Report page and `bayescape report` offer the same ones."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from dashboard.figures.graph_export import graph_html, graph_svg
+from dashboard.report.page import html_report
+from dashboard.report.pictures import report_graph
+from dashboard.report.sheets import sheets
+from dashboard.report.workbook import workbook_bytes
+from engine.narrative import markdown_report
+from engine.runs import Run
+
+
+class Export(NamedTuple):
+    label: str
+    file_name: str
+    make: Callable[[Run, str], bytes]  # From a run and the scale to describe.
+
+
+def _graph_page(run: Run, scale: str) -> bytes:
+    title = f"{run.name} at {scale}" if len(run.scales) > 1 else run.name
+    return graph_html(report_graph(run, scale), title).encode()
+
+
+EXPORTS = (
+    Export("Report (HTML)", "bn_report.html", lambda run, scale: html_report(run, scale).encode()),
+    Export("Report (Markdown)", "bn_report.md", lambda run, scale: markdown_report(run, scale).encode()),
+    Export("Tables (Excel)", "bn_tables.xlsx", lambda run, _: workbook_bytes(sheets(run))),
+    Export("Graph (HTML)", "bn_graph.html", _graph_page),
+    Export("Graph (SVG image)", "bn_graph.svg", lambda run, scale: graph_svg(report_graph(run, scale)).encode()),
+)

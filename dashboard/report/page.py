@@ -1,0 +1,56 @@
+"""The report as one HTML file that needs no network and prints well."""
+
+from datetime import date
+from itertools import count
+
+import plotly.graph_objects as go
+from markupsafe import Markup
+from plotly.offline import get_plotlyjs
+
+from dashboard.figures.graph import Graph
+from dashboard.figures.graph_export import INK, graph_embed, graph_head, graph_svg
+from dashboard.report.pictures import plots, printable, report_graph
+from dashboard.report.templates import TEMPLATES, passage_html, passage_style
+from engine.narrative import write_report
+from engine.narrative.blocks import Picture
+from engine.runs import Run
+
+WIDTH = 860  # Plotly does not redraw for print, so plots have one width, which the style sheet scales to the paper.
+_AXIS = {
+    "gridcolor": "#E6EAF0",
+    "zerolinecolor": "#C9D1DC",
+    "title": {"standoff": 10, "font_size": 13},
+    "ticklabelstandoff": 6,
+}
+_LOOK = go.layout.Template(
+    layout={"font": {"family": "system-ui, sans-serif", "color": INK}, "xaxis": _AXIS, "yaxis": _AXIS}
+)
+
+
+def html_report(run: Run, scale: str | None = None) -> str:
+    numbers = count()
+
+    def draw(picture: Picture) -> Markup:
+        if picture.kind == "graph":
+            return _graph(report_graph(run, picture.scale))
+        figures = plots(run, picture)
+        drawn = [_plot(figure, WIDTH // len(figures), f"plot-{next(numbers)}") for figure in figures]
+        return Markup('<div class="plots">{}</div>').format(Markup().join(drawn))
+
+    body = passage_html(write_report(run, scale), draw)
+    plotly = f"<script>{get_plotlyjs()}</script>" if next(numbers) else ""
+    head = Markup(passage_style() + graph_head() + plotly)
+    return TEMPLATES.get_template("page.html.jinja").render(title=run.name, head=head, body=body, today=date.today())
+
+
+def _graph(graph: Graph) -> Markup:
+    """Interactive on screen, and a sharp still image on paper."""
+    part = printable(graph)
+    cut = f"On paper, {len(part.nodes)} of the {len(graph.nodes):,} variables are shown." * (part != graph)
+    return Markup(f'<div class="still">{graph_svg(part)}<p class="note">{cut}</p></div>{graph_embed(graph)}')
+
+
+def _plot(figure: go.Figure, width: int, name: str) -> Markup:
+    figure.update_layout(template=_LOOK, width=width, font_size=13)
+    config = {"displayModeBar": False, "responsive": False}
+    return Markup(figure.to_html(config=config, include_plotlyjs=False, full_html=False, div_id=name))

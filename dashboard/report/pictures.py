@@ -1,0 +1,65 @@
+"""The figures of a report. They are the dashboard's own, cut to a size that fits a page."""
+
+from dataclasses import replace
+from itertools import accumulate
+
+import plotly.graph_objects as go
+
+from dashboard.figures.across_scales import presence_heatmap
+from dashboard.figures.edge_graphs import learned_graph
+from dashboard.figures.graph import Graph
+from dashboard.figures.graph_views import Display, candidates
+from dashboard.figures.resampling import bootstrap_plot
+from dashboard.figures.validation import calibration_plot, roc_plot
+from dashboard.figures.whatif import before_and_after, side_by_side, tornado
+from engine.inference import Scenario, ask, compare_scenarios, influences
+from engine.narrative.blocks import Picture
+from engine.runs import Run, evidence
+from engine.stability.validation import Validation
+
+MOST_LINKS = 18
+MOST_INFLUENCES = 8
+PRINTED_NODES = 30
+PRINTED_LETTERS = 900
+
+
+def plots(run: Run, picture: Picture) -> list[go.Figure]:
+    """The plots of any picture but the graph, to be set side by side."""
+    network = run.network(picture.scale)
+    match picture.kind, picture.subject:
+        case "presence", _:
+            return [presence_heatmap(evidence.presence(run), slice(MOST_LINKS))]
+        case "confidence", _:
+            links = evidence.confidence(run, picture.scale)
+            return [bootstrap_plot(links[links["learned"]], rows=slice(-MOST_LINKS, None))]
+        case "scenarios", _:
+            asked = {name: scenario for name, scenario in run.scenarios.items() if scenario.target}
+            return [side_by_side(compare_scenarios(run.network, asked), "scenario")]
+        case "answer", Scenario() as scenario:
+            answer = ask(network, scenario)
+            return [before_and_after(answer.prior, answer.posterior)]
+        case "influence", Scenario() as scenario:
+            telling = influences(network, scenario).nlargest(MOST_INFLUENCES, "swing")
+            return [
+                tornado(telling[telling["swing"] > telling["swing"].max() / 100], ask(network, scenario).probability)
+            ]
+        case "curves", Validation() as validation:
+            return [roc_plot(validation), calibration_plot(validation)]
+    raise ValueError(f"There is no plot of the kind {picture.kind}.")
+
+
+def report_graph(run: Run, scale: str) -> Graph:
+    """Only doubtful links carry their confidence, which leaves the rest of the graph clear."""
+    graph = learned_graph(run, scale)
+    return replace(
+        graph, edges=tuple(edge._replace(label="") if edge.tone == "plain" else edge for edge in graph.edges)
+    )
+
+
+def printable(graph: Graph) -> Graph:
+    """The whole graph, or as much around its best-linked variable as can be read on paper."""
+    names = list(dict.fromkeys(candidates(graph, Display("neighbourhood")) + graph.key_nodes))[:PRINTED_NODES]
+    letters = accumulate(min(len(name), 110) for name in names)  # A longer name is cut short in its box.
+    kept = {name for name, total in zip(names, letters, strict=True) if total <= PRINTED_LETTERS}
+    nodes = tuple(node for node in graph.nodes if node.name in kept)
+    return replace(graph, nodes=nodes, edges=tuple(edge for edge in graph.edges if kept.issuperset(edge[:2])))

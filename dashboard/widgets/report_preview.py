@@ -1,0 +1,39 @@
+"""The report on a page, with the dashboard's own graph and plots in place of its pictures."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from dashboard.report.pictures import plots, report_graph
+from dashboard.report.templates import passage_html, passage_style
+from dashboard.state import workspace
+from dashboard.widgets.charts import chart
+from dashboard.widgets.graph import graph_panel
+from dashboard.widgets.text import note
+from engine.narrative import Passage, write_report
+from engine.narrative.blocks import Picture
+from engine.runs import Run
+
+
+def report_preview(run: Run, scale: str) -> None:
+    space, basis = workspace(), (run, scale, dict(run.scenarios))
+    passage = space.remember("report", basis, lambda: write_report(run, scale))
+    # Plots are made as the page reaches them, so that the findings show first.
+    made: dict[int, list[go.Figure]] = space.remember("report_plots", basis, dict)
+    st.html(passage_style())
+    text: Passage = []
+    for position, block in enumerate(passage):
+        if not isinstance(block, Picture):
+            text.append(block)
+            continue
+        st.html(passage_html(text))
+        text = []
+        if block.kind == "graph":
+            graph_panel(report_graph(run, scale), "report_graph")
+        else:
+            if position not in made:
+                made[position] = plots(run, block)
+            for index, column in enumerate(st.columns(len(made[position]))):
+                with column:
+                    chart(made[position][index], f"report_plot_{position}_{index}", block.caption)
+        note(block.caption)
+    st.html(passage_html(text))

@@ -21,12 +21,12 @@ variable: "variable" NAME "{" _PROPERTY* "type" NAME [SIZE] [STATES] ";" _PROPER
 probability: "probability" FAMILY "{" (ROW | TABLE | DEFAULT | _PROPERTY)* "}"
 NAME: /"[^"]*"|[^\s{}\[\];"]+/
 SIZE: /\[\s*\d{1,9}\s*\]/
-STATES: /\{("[^"]*"|[^}"])*\}/
-FAMILY: /\(("[^"]*"|[^{"])*\)/
-ROW: /\(("[^"]*"|[^;"])*\)[^;(){}]*;/
+STATES: /\{("[^"]*"|[^}"]++)*+\}/
+FAMILY: /\(("[^"]*"|[^{)"]++)*+\)/
+ROW: /\(("[^"]*"|[^;)"]++)*+\)[^;(){}]*+;/
 TABLE: /table\b[^;{}]*;/
 DEFAULT: /default\b[^;{}]*;/
-_PROPERTY: /property\b("[^"]*"|[^;"])*;/
+_PROPERTY: /property\b("[^"]*"|[^;"]++)*+;/
 %ignore /\s+/
 """
 COMMENT = r"(?<!:)//[^\n]*|/\*.*?(?:\*/|\Z)"  # Not the slashes of a web address in a property.

@@ -10,6 +10,7 @@ from engine.formats.labels import quotable
 from engine.formats.nodes import Draft, Node, not_discrete, read_numbers, write_rows
 from engine.inference.factors import Floats
 
+# A value runs to its semicolon. A lone "=" inside one means that a semicolon is missing.
 GRAMMAR = r"""
 start: _block*
 _block: net | node | potential | instance | class
@@ -23,7 +24,7 @@ attribute: NAME VALUE
 KIND.2: /(discrete|continuous|node|decision|utility|function|temporal)\b(?!\s*[={])/
 NAME: /[\w.]+/
 FAMILY: /\([^)]*\)/
-VALUE: /=("(\\.|[^"\\])*"|[^;"{}=]|(?<=[=!<>])=|=(?==))*;/s
+VALUE: /=("(\\.|[^"\\]++)*+"|[^;"{}=]++|(?<=[=!<>])=|=(?==))*+;/s
 %ignore /\s+/
 """
 COMMENT = r"%[^\n]*"

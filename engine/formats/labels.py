@@ -80,9 +80,15 @@ def exact_variables(text: str, nodes: Sequence[Node]) -> dict[str, Variable]:
             name, written, variable = _RECORD.validate_json(record)
         except ValidationError:
             continue  # It is only a comment, and the file is a network without it.
-        if states.get(name) == written and len(written) == len(variable.states):
+        if states.get(name) == written and _fits(variable, len(written)):
             exact[name] = variable
     return exact
+
+
+def _fits(variable: Variable, states: int) -> bool:
+    places = [len(variable.cuts), variable.missing_state or 0, variable.other_state or 0]
+    sizes = {len(variable.states), len(variable.means) or states}
+    return sizes == {states} and not variable.aliases and all(0 <= place < states for place in places)
 
 
 def _ascii(text: str) -> str:

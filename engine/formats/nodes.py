@@ -11,9 +11,9 @@ from engine.data.variable import Variable
 from engine.errors import InputError
 from engine.inference.factors import Floats
 from engine.inference.network import Network
+from engine.inference.tables import MAX_CELLS
 
 MAX_VARIABLES = 5_000
-MAX_CELLS = 2**24
 MAX_PARENTS = 30
 
 

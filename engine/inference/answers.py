@@ -61,9 +61,13 @@ def ask(network: Network, scenario: Scenario) -> Answer:
 
 
 def impact(network: Network, scenario: Scenario) -> pd.DataFrame:
-    """Every unobserved variable by how far the scenario moves it, with the state that moves most."""
+    """Every unobserved variable by how far the scenario moves it, with the state that moves most.
+
+    If the network had to be sampled, there is a column of errors too.
+    """
     given = network.given(scenario.findings, scenario.interventions)
-    prior, posterior = network.solve(network.given()).posteriors, network.solve(given).posteriors
+    before, after = network.solve(network.given()), network.solve(given)
+    prior, posterior = before.posteriors, after.posteriors
     nodes = network.solver.factors.nodes
     starts, delta = nodes["first_state"], posterior - prior
     terms = entropy_terms((prior + posterior) / 2) - (entropy_terms(prior) + entropy_terms(posterior)) / 2
@@ -80,6 +84,8 @@ def impact(network: Network, scenario: Scenario) -> pd.DataFrame:
             "js": np.add.reduceat(terms, starts).clip(0),
         }
     )
+    if errors := [solution.errors for solution in (before, after) if solution.errors is not None]:
+        table["error"] = np.maximum.reduceat(np.sum(errors, axis=0), starts)
     return table.drop(index=list(given.variables)).sort_values(["delta_max", "js"], ascending=False, ignore_index=True)
 
 
@@ -119,7 +125,7 @@ def _cautions(after: Question, before: Question, prior_expected: float | None, e
     notes = []
     name = after.network.names[after.target]
     if expected is not None:
-        overall = f", against {amount(prior_expected)} overall" if after.given.variables and prior_expected else ""
+        overall = "" if prior_expected in (None, expected) else f", against {amount(prior_expected or 0)} overall"
         notes.append(f"The expected value of {name} is {amount(expected)}{overall}.")
     if after.given.interventions:
         notes.append("An intervention assumes that the arrows show cause and effect, which data alone cannot confirm.")

@@ -54,9 +54,12 @@ def finding_effects(network: Network, scenario: Scenario) -> pd.DataFrame:
     """Each finding and intervention by how far the target's chance would move back without it."""
     question, scenario = pose(network, scenario), resolve(network, scenario)
     names = [*scenario.interventions, *scenario.findings]
-    without = np.array([question.without(network.index(name)).probability() for name in names])
+    lesser = [question.without(network.index(name)) for name in names]
+    without = np.array([each.probability() for each in lesser])
     table = pd.DataFrame({"variable": names, "finding": describe_conditions(scenario), "without": without})
     table["effect"] = question.probability() - without
+    if any(errors := [question.error() + each.error() for each in lesser]):
+        table["error"] = errors
     return table.sort_values("effect", key=abs, ascending=False, kind="stable", ignore_index=True)
 
 

@@ -61,7 +61,7 @@ class Network:
 
     def __init__(self, variables: Sequence[Variable], parents: Parents, tables: Sequence[Any]) -> None:
         self._set_graph(variables, parents)
-        self._check_graph()
+        self._check_graph(len(tables))
         self.tables = tuple(cpts.check_table(self.family(child), table) for child, table in enumerate(tables))
 
     @classmethod
@@ -101,6 +101,8 @@ class Network:
         """Rows in each cell of each table; None for a network that was not learned."""
         if self.data is None:
             return None
+        for child in range(len(self.names)):
+            cpts.check_size(self.family(child))
         return tuple(self.data.counts(child, parents) for child, parents in enumerate(self.parents))
 
     @cached_property
@@ -183,7 +185,7 @@ class Network:
         )
 
     def given(self, findings: Findings | None = None, interventions: Findings | None = None) -> Given:
-        observed = [(self.index(name), finding) for name, finding in (findings or {}).items()]
+        observed = [(self.index(name), finding) for name, finding in ({} if findings is None else findings).items()]
         forced = [(self.index(name), state) for name, state in (interventions or {}).items()]
         given = Given(
             tuple((variable, read_finding(self.variables[variable], finding)) for variable, finding in observed),
@@ -220,14 +222,16 @@ class Network:
         self.parents = tuple(tuple(map(int, family)) for family in parents)
         self._indexes = {name: index for index, name in enumerate(self.names)}
 
-    def _check_graph(self) -> None:
+    def _check_graph(self, tables: int) -> None:
         if not self.names:
             raise InputError("The network has no variables.")
+        if not len(self.names) == len(self.parents) == tables:
+            raise InputError("Each variable needs one list of parents and one table.")
         if len(self._indexes) < len(self.names):
             raise InputError(f"Two variables are called {Counter(self.names).most_common(1)[0][0]}.")
         for name, parents in zip(self.names, self.parents, strict=True):
-            if len(set(parents)) < len(parents):
-                raise InputError(f"{name} has the same parent twice.")
+            if len({parent for parent in parents if 0 <= parent < tables}) < len(parents):
+                raise InputError(f"{name} has the same parent twice, or one that is not a variable.")
         try:
             graphlib.TopologicalSorter(dict(enumerate(self.parents))).prepare()
         except graphlib.CycleError as error:

@@ -13,8 +13,8 @@ from engine.inference.factors import Codes, Evidence, Factors, Flags, Floats, In
 GROUPS = 20  # Independent estimates, whose spread gives the error.
 T_95 = 2.093  # Student's t for a 95% interval from that many.
 FEW_EFFECTIVE = 0.1  # The share of effective cases below which Gibbs chains do better than weights.
-SWEEPS = 48
-SETTLING_SWEEPS = 12
+SWEEPS = 200
+SETTLING_SWEEPS = 50
 
 
 class Solution(NamedTuple):
@@ -49,23 +49,23 @@ def estimate(factors: Factors, evidence: Evidence, used: Flags, cases: int) -> S
     rng = np.random.default_rng(0)
     codes, weights, log_evidence = _weighted_cases(factors, evidence, used, cases - cases % GROUPS, rng)
     effective = weights.sum() ** 2 / (weights @ weights)
-    groups = np.split(np.arange(len(weights)), GROUPS)
-    sums = np.zeros((GROUPS, len(evidence.likelihoods)))
     # A table with zeros can trap a chain, which would then look surer than it is.
     if effective < FEW_EFFECTIVE * cases and factors.values.all():
-        chains = Chains(factors, evidence, used)
-        for group, tally in zip(groups, sums, strict=True):
-            starts = _resample(codes, weights, group, max(1, len(group) // SWEEPS), rng)
-            chains.run(starts, np.ones(SETTLING_SWEEPS), rng)
-            tally += chains.run(starts, np.ones(SWEEPS - SETTLING_SWEEPS), rng)
-        masses, effective = np.ones(GROUPS), cases
+        sums, masses, effective = (
+            _run_chains(Chains(factors, evidence, used), codes, weights, rng),
+            np.ones(GROUPS),
+            cases,
+        )
+        unsettled = np.abs(sums[::2].mean(axis=0) - sums[1::2].mean(axis=0))
     else:
+        sums, masses = np.zeros((GROUPS, len(evidence.likelihoods))), weights.reshape(GROUPS, -1).sum(axis=1)
         _tally(factors.nodes, used, codes, weights, sums)
-        masses = weights.reshape(GROUPS, -1).sum(axis=1)
+        unsettled = 0.0
     posteriors = sums.sum(axis=0) / masses.sum()
     spread = np.sqrt(((sums - masses[:, None] * posteriors) ** 2).sum(axis=0) * GROUPS / (GROUPS - 1)) / masses.sum()
     # A state that no case reached shows no spread, yet may hold up to about three cases' worth.
-    return Solution(posteriors.clip(0, 1), log_evidence, np.maximum(T_95 * spread, 3 / effective).clip(0, 1))
+    errors = np.maximum(T_95 * spread, unsettled).clip(min(1.0, 3 / effective), 1)
+    return Solution(posteriors.clip(0, 1), log_evidence, errors)
 
 
 def anneal(factors: Factors, evidence: Evidence, cases: int) -> tuple[Codes, float]:
@@ -73,7 +73,7 @@ def anneal(factors: Factors, evidence: Evidence, cases: int) -> tuple[Codes, flo
     rng = np.random.default_rng(0)
     used = ~evidence.forced
     codes, weights, _ = _weighted_cases(factors, evidence, used, cases, rng)
-    starts = _resample(codes, weights, np.arange(cases), max(1, cases // (8 * SWEEPS)), rng)
+    starts = _resample(codes, weights, np.arange(cases), max(1, cases // (4 * SWEEPS)), rng)
     Chains(factors, evidence, used).run(starts, np.concatenate([np.linspace(1, 4, SWEEPS), np.full(4, 1e3)]), rng)
     codes = np.ascontiguousarray(starts.T)
     log_joint = _log_soft(factors, evidence, codes)
@@ -103,6 +103,16 @@ class Chains:
                 case, sharpness, randoms, cells, odds, sums,
             )  # fmt: skip
         return sums / (len(cases) * len(sharpness))
+
+
+def _run_chains(chains: Chains, codes: Codes, weights: Floats, rng: np.random.Generator) -> Floats:
+    """Each group's estimate. Every other group first forgets its starts, so chains that do not mix will disagree."""
+    estimates = []
+    for number, group in enumerate(np.split(np.arange(len(weights)), GROUPS)):
+        starts = _resample(codes, weights, group, max(1, len(group) // SWEEPS), rng)
+        chains.run(starts, np.linspace(0.3 if number % 2 else 1, 1.3, SETTLING_SWEEPS).clip(max=1), rng)
+        estimates.append(chains.run(starts, np.ones(SWEEPS - SETTLING_SWEEPS), rng))
+    return np.array(estimates)
 
 
 def _weighted_cases(

@@ -1,6 +1,7 @@
 """Choosing how to answer: one junction tree, several smaller ones, or sampling."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,19 +9,33 @@ import numpy as np
 
 from engine.data.variable import UNOBSERVED
 from engine.errors import ImpossibleEvidence
-from engine.inference.alignment import workspace
-from engine.inference.factors import Codes, Evidence, Factors, Flags, Floats, Integers, no_evidence, only, relevant
+from engine.inference.alignment import Workspace, workspace
+from engine.inference.factors import (
+    Codes,
+    Evidence,
+    Factors,
+    Flags,
+    Floats,
+    Integers,
+    flatten,
+    no_evidence,
+    only,
+    relevant,
+)
 from engine.inference.junction import Tree, empty_tree, lay_out
 from engine.inference.ordering import elimination_order
 from engine.inference.propagation import collect, distribute, trace_back
 from engine.inference.sampling import Solution, anneal, estimate
+from engine.inference.tables import smooth
 
 MAX_CELLS = 2**25  # 256 MB for one junction tree.
 SAMPLED_CELLS = 10_000_000  # Cases times variables in a sampled answer.
 MAX_CASES = 100_000
-ORDERING_COST = 300  # Finding an order takes about as long as this many cells for each variable in it...
-PLANNING_COST = 30_000  # ...and this many to start with.
+PLANNING_COST = 30_000  # Planning a tree takes about as long as this many of its cells,
+ORDERING_COST = 300  # and this many more for each variable, if it needs an order of its own.
 MAX_ATTEMPTS = 16
+ORDERING_WORK = 10**7  # Attempts times variables squared: a fraction of a second.
+HOPELESS_CELLS = 10**10  # No luck in ordering brings such a tree within the budget.
 BRIEF_CELLS, BRIEF_CASES = 2**22, 4_000
 
 
@@ -39,17 +54,10 @@ class Solver:
 
     def solve(self, evidence: Evidence, wanted: Flags) -> Solution:
         """The posteriors of the wanted variables. Raises `ImpossibleEvidence`."""
-        plans = self._cheapest_plans(evidence, wanted)
-        if plans:
-            posteriors = np.zeros(len(evidence.likelihoods))
-            log_evidence = [propagate(self.factors, evidence, plan, posteriors) for plan in plans]
-            return _with_observed(self.factors, evidence, Solution(posteriors, log_evidence[0]))
-        # The findings alone often fit, and then whether they are possible is known for certain.
-        alone = self.plan(evidence, ~self.everything)
-        exact = propagate(self.factors, evidence, alone, np.empty(0)) if alone.cells <= MAX_CELLS else None
-        used = relevant(self.factors, evidence, wanted)
-        sampled = _with_observed(self.factors, evidence, estimate(self.factors, evidence, used, _cases(used)))
-        return sampled if exact is None else sampled._replace(log_evidence=exact)
+        posteriors = np.zeros(len(evidence.likelihoods))
+        logs = [propagate(self.factors, evidence, plan, posteriors) for plan in self._cheapest_plans(evidence, wanted)]
+        solution = Solution(posteriors, logs[0]) if logs else self._sample(evidence, wanted)
+        return _with_observed(self.factors, evidence, solution)
 
     def explain(self, evidence: Evidence) -> tuple[Codes, float, bool]:
         """The most probable state of every variable at once, its log probability, and whether it is sure to be best."""
@@ -72,7 +80,8 @@ class Solver:
     def usual_order(self) -> Integers:
         """The best of several orders for the whole network. The larger its tree, the more are tried."""
         best = self._fresh_plan(self.no_evidence, self.everything, 0)
-        attempts = min(MAX_ATTEMPTS, best.cells / _planning_cost(self.everything)) if best.cells < 1e10 else 0
+        affordable = min(MAX_ATTEMPTS, ORDERING_WORK / len(self.everything) ** 2)
+        attempts = min(affordable, best.cells / _planning_cost(self.everything)) if best.cells < HOPELESS_CELLS else 0
         return self._improve(best, self.no_evidence, self.everything, int(attempts)).tree.order
 
     def _improve(self, best: Plan, evidence: Evidence, wanted: Flags, attempts: int) -> Plan:
@@ -89,28 +98,46 @@ class Solver:
         tree = empty_tree(len(wanted), order)
         return Plan(tree, lay_out(self.factors, evidence, wanted, tree))
 
-    def _cheapest_plans(self, evidence: Evidence, wanted: Flags) -> list[Plan]:
+    def _cheapest_plans(self, evidence: Evidence, wanted: Flags) -> Iterator[Plan]:
         """One tree if it is cheap, else several if they cost less in all; none if neither fits."""
         whole = self.plan(evidence, wanted)
-        if whole.cells > MAX_CELLS:
-            return self._pieces(evidence, wanted, 4 * MAX_CELLS)
-        if whole.cells < self._leaves * PLANNING_COST:
-            return [whole]
-        return self._pieces(evidence, wanted, whole.cells) or [whole]
+        fits = whole.cells <= MAX_CELLS
+        cheap = fits and whole.cells < self._leaves * PLANNING_COST
+        pieces = [] if cheap else self._pieces(evidence, wanted, whole.cells if fits else 4 * MAX_CELLS)
+        if fits and not pieces:
+            yield whole
+        for piece in pieces:  # Laid out one at a time, as there may be thousands.
+            yield self._lay_out(evidence, *piece)
 
-    def _pieces(self, evidence: Evidence, wanted: Flags, budget: float) -> list[Plan]:
-        """A tree for each last descendant and its ancestors, which leaves out the links that other children make."""
+    def _pieces(self, evidence: Evidence, wanted: Flags, budget: float) -> list[tuple[Flags, Integers]]:
+        """What to want of each last descendant and its ancestors, and in what order; nothing if that is over budget.
+
+        Such a piece leaves out the links between parents that all other children make.
+        """
         left = wanted & (evidence.codes == UNOBSERVED)
-        plans = []
+        pieces = []
         for variable in self.factors.parents_first[::-1].tolist():
             if left[variable]:
-                used = relevant(self.factors, evidence, only(self.factors, variable))
-                plans.append(self.plan(evidence, used & left))
-                budget -= plans[-1].cells + PLANNING_COST
-                if budget < 0 or plans[-1].cells > MAX_CELLS:
+                piece = left & relevant(self.factors, evidence, only(self.factors, variable))
+                plan = self.plan(evidence, piece)
+                budget -= plan.cells + PLANNING_COST
+                if budget < 0 or plan.cells > MAX_CELLS:
                     return []
-                left &= ~used
-        return plans
+                pieces.append((piece, plan.tree.order))
+                left &= ~piece
+        return pieces
+
+    def _sample(self, evidence: Evidence, wanted: Flags) -> Solution:
+        """The findings and their ancestors often fit in a tree. Cases can then be drawn that need no weights."""
+        used = relevant(self.factors, evidence, wanted)
+        plan = self.plan(evidence, ~self.everything)
+        if plan.cells > MAX_CELLS / 4:  # Conditioning makes copies.
+            return estimate(self.factors, evidence, used, _cases(used))
+        work = workspace(plan.cells)
+        log_evidence = _possible(collect(self.factors, evidence, plan.tree, work, False))
+        settled = self.no_evidence._replace(codes=evidence.codes, forced=evidence.codes != UNOBSERVED)
+        given = _conditioned(self.factors, evidence.codes, plan.tree, work)
+        return estimate(given, settled, used & ~settled.forced, _cases(used))._replace(log_evidence=log_evidence)
 
     @cached_property
     def _leaves(self) -> int:
@@ -132,6 +159,25 @@ def solve_briefly(factors: Factors, evidence: Evidence, plan: Plan) -> Solution:
         return estimate(factors, evidence, plan.tree.used, BRIEF_CASES)
     posteriors = np.zeros(len(evidence.likelihoods))
     return Solution(posteriors, propagate(factors, evidence, plan, posteriors))
+
+
+def _conditioned(factors: Factors, codes: Codes, tree: Tree, work: Workspace) -> Factors:
+    """After `collect`, the network given the findings: a clique is its variable's table given the clique's others."""
+    states = factors.nodes["states"]
+    parents, tables = [], []
+    for variable, node in enumerate(factors.nodes):
+        clique = tree.cliques[variable]
+        if tree.used[variable] and codes[variable] == UNOBSERVED:
+            family = np.roll(tree.scopes[variable, : clique["width"]], -1)
+            table = smooth(work.cells[clique["start"] :][: clique["size"]].reshape(node["states"], -1).T, prior=0)
+        else:
+            # An observed variable's table is no longer read, and its parents might now close a cycle.
+            members = factors.members[node["first_member"] : node["end_member"]]
+            family = members["variable"][0 if codes[variable] == UNOBSERVED else -1 :]
+            table = factors.values[node["first_cell"] :][: states[family].prod()]
+        parents.append(tuple(family[:-1].tolist()))
+        tables.append(table.reshape(states[family]))
+    return flatten(parents, tables)
 
 
 def _with_observed(factors: Factors, evidence: Evidence, solution: Solution) -> Solution:

@@ -3,12 +3,24 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from hypothesis import assume, given, settings
 
 from engine import ImpossibleEvidence, InputError
 from engine.data import UNOBSERVED
-from engine.inference import Network, Scenario, ask, credible_interval, influences, most_probable, predict_codes, solver
+from engine.inference import (
+    Network,
+    Scenario,
+    ask,
+    credible_interval,
+    finding_effects,
+    impact,
+    influences,
+    most_probable,
+    predict_codes,
+    solver,
+)
 from tests.inference import naive
-from tests.inference.networks import asia, by_hand, likely_findings, random_network
+from tests.inference.networks import asia, by_hand, likely_findings, questions, random_network
 
 
 @pytest.fixture
@@ -34,15 +46,34 @@ def test_drawn_cases_follow_the_joint_distribution():
 def test_sampled_posteriors_lie_within_their_stated_errors(cramped, findings, zeros):
     exact, sampled = (random_network(2, 50, zeros=zeros) for _ in range(2))
     (soft, _), (forced, state), *hard = likely_findings(exact, findings).items()
-    given = {**dict(hard), soft: {label: 1 + s for s, label in enumerate(exact.states[soft])}}, {forced: state}
-    expected = exact.posteriors(*given)
+    known = {**dict(hard), soft: {label: 1 + s for s, label in enumerate(exact.states[soft])}}, {forced: state}
+    expected = exact.posteriors(*known)
     cramped()
-    beliefs = sampled.beliefs(*given)
+    beliefs = sampled.beliefs(*known)
     misses = np.abs(flat(beliefs.posteriors) - flat(expected))
     errors = np.array([beliefs.errors[name] for name, states in exact.states.items() for _ in states])
     assert 0 < beliefs.error < 0.03
     assert (misses <= errors + 1e-12).mean() > 0.9
     assert (misses <= 2.5 * errors + 1e-12).all()
+
+
+def test_sampling_finds_a_rare_explanation_that_the_findings_demand(monkeypatch):
+    monkeypatch.setattr(solver.Solver, "_cheapest_plans", lambda *_: [])
+    copies = {f"c{copy}": ("root", [0.999, 0.001]) for copy in range(30)}
+    signs = {f"s{sign}": (f"c{sign}", [0.9, 0.1]) for sign in range(12)}
+    beliefs = by_hand(root=("", 1e-7), **copies, **signs).beliefs(dict.fromkeys(signs, "yes"))
+    assert beliefs.posteriors["c29"]["yes"] == pytest.approx(0.999, abs=0.001)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(questions())
+def test_cases_drawn_given_the_findings_match_enumeration(question):
+    network, findings, interventions = question
+    joint = naive.joint(network, findings, interventions)
+    assume(joint.any())
+    network.solver._cheapest_plans = lambda *_: []
+    expected = np.concatenate([naive.marginal(joint, axis) for axis in range(joint.ndim)])
+    assert flat(network.posteriors(findings, interventions)) == pytest.approx(expected, abs=0.008)
 
 
 def test_children_that_link_every_pair_are_solved_exactly_in_pieces():
@@ -70,7 +101,7 @@ def test_a_hopeless_network_answers_every_question_in_little_memory():
     low, high = credible_interval(network, scenario)
     assert low < answer.probability < high
     assert not most_probable(network, scenario).exact
-    assert influences(network, scenario)["error"].min() > 0
+    assert all(rank(network, scenario)["error"].min() > 0 for rank in (influences, impact, finding_effects))
     codes = np.full((260, 2), UNOBSERVED, np.uint8)
     for name, state in scenario.findings.items():
         codes[network.index(name)] = network.states[name].index(state)

@@ -230,6 +230,13 @@ def test_tables_are_smoothed_and_listed_with_their_counts():
     assert ASIA.blanket("lung") == ["tub", "smoke", "either"]
 
 
+def test_a_huge_table_is_never_allocated():
+    variables = tuple(Variable(f"v{v}", tuple("abcdefghijkl")) for v in range(13))
+    network = Network.fit(Encoded(variables, np.zeros((13, 5), np.uint8)), [()] * 12 + [tuple(range(12))])
+    with pytest.raises(InputError, match="v12 would have"):
+        network.posteriors()
+
+
 def test_edge_strengths_run_from_no_dependence_to_full():
     network = by_hand(a=("", 0.5), b=("", 0.5), copy=("a b", [[1, 1], [0, 0]]), xor=("a b", [[0, 1], [1, 0]]))
     strengths = {("a", "copy"): 1, ("b", "copy"): 0, ("a", "xor"): 1, ("b", "xor"): 1}

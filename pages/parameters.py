@@ -25,7 +25,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     parameters.preset_picker()
 
 parameters.parameter_row("algorithm", "alpha" if settings.algorithm == "pc" else "score", "bins", "max_parents")
-if settings.algorithm == "k2":
+if settings.algorithm in ("k2", "hill-climb"):
     knowledge.order_controls(study)
 parameters.sparse_warning()
 
@@ -40,8 +40,6 @@ with tab:
             knowledge.edge_constraints(study)
         with tiers:
             knowledge.tier_constraints(study)
-        if settings.algorithm == "hill-climb":
-            knowledge.order_controls(study)
     else:
         by_score = ["equivalent_sample_size"] if settings.score == "bdeu" else []
         by_search = ["score"] if settings.algorithm == "pc" else ["alpha"]

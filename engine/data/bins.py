@@ -37,9 +37,10 @@ def quantile_cuts(column: Numbers, bins: int) -> list[float]:
         del edges[min(range(1, len(edges) - 1), key=lambda i: below[edges[i + 1]] - below[edges[i - 1]])]
     runs = list(pairwise(edges))
     shares = dict.fromkeys(runs, 1)
+    light = {run: below[run[1]] - below[run[0]] - sum(counts[i] for i in heavy if i in range(*run)) for run in runs}
     for _ in range(bins - len(runs)):
         roomy = [(start, stop) for start, stop in runs if stop - start > shares[start, stop]]
-        neediest = max(roomy, key=lambda run: (below[run[1]] - below[run[0]]) ** 2 / (shares[run] ** 2 + shares[run]))
+        neediest = max(roomy, key=lambda run: light[run] ** 2 / (shares[run] ** 2 + shares[run]))
         shares[neediest] += 1
     edges = [0, *(edge for run in runs for edge in _divide(below, *run, shares[run]))]
     return [_round_cut(values, below, *edges[i - 1 : i + 2]) for i in range(1, len(edges) - 1)]

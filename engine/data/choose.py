@@ -53,9 +53,9 @@ def reasons_to_leave_out(columns: Mapping[str, Sequence[Column]], settings: Data
 
 def _uninformative(name: str, parts: Sequence[Column]) -> str | None:
     if name.lower() in _INDEXES:
-        return "An index of the grid or the scale, not a measurement."
+        return "An index of the grid or the scale."
     if name.lower() in _COORDINATES and isinstance(parts[0], Numbers) and parts[0].distinct > 2:
-        return "A coordinate: it says where a row is, not what is there."
+        return "A coordinate, not a measurement."
     blank = sum(part.blanks for part in parts) / sum(map(len, parts))
     if blank > 0.5:
         return "Blank in every row." if blank == 1 else f"Over half blank ({blank:.0%})."
@@ -67,12 +67,12 @@ def _uninformative(name: str, parts: Sequence[Column]) -> str | None:
 def _unsuited(name: str, column: Column) -> str | None:
     filled, distinct = len(column) - column.blanks, column.distinct
     if holds_dates(name, column):
-        return "Raw dates. Turn them into a year, month or weekday to use them."
+        return "Raw dates. Use their year, month or weekday."
     if isinstance(column, Numbers):
         if column.date_part or distinct < 10 or not column.whole:
             return None
         values = column.tally[0]
-        counts_rows = distinct == filled >= 20 and values[0] in (0, 1) and values[-1] - values[0] == filled - 1
+        counts_rows = distinct == len(column) >= 20 and values[0] in (0, 1) and values[-1] - values[0] == filled - 1
         named = (distinct == filled or distinct > max(_MANY, filled / 10)) and _ID_NAME.search(name)
         return "An identifier: it numbers the rows." if counts_rows or named else None
     if column.date_part or not (distinct == filled >= 5 or (distinct > 20 and _scattered(column, filled))):

@@ -45,7 +45,7 @@ def take_date_part(column: Categories, part: DatePart, day_first: bool | None) -
             doubt = f"holds dates such as {quoted(unsure)}, where the day could come first or second. Set day_first."
     days = column.relabel([match["date"] if match else None for match in matches])
     dates = pd.DatetimeIndex([_read(label, day_first) for label in days.labels])
-    parts = {"year": dates.year, "month": dates.month - 1, "weekday": dates.weekday}[part]
+    parts = {"year": dates.year, "month": dates.month - 1, "weekday": dates.day_of_week}[part]
     values = np.append(parts.to_numpy(np.float64), np.nan)[days.codes]
     lost = int(np.isnan(values).sum()) - column.blanks
     remarks = (f"{counted(lost, 'cell')} without a valid date read as blank.",) if lost else ()

@@ -15,7 +15,7 @@ from engine.data.grid import TOP_ROWS, Row, Top, read_top, to_columns, to_table
 from engine.data.table import Layout, Table
 from engine.data.wording import counted
 from engine.errors import InputError
-from engine.settings.data import SEPARATOR_NAMES, DataSettings
+from engine.settings.data import DataSettings
 
 _ENCODING_BYTES = 1 << 25
 _SAMPLE_BYTES = 1 << 16
@@ -45,7 +45,8 @@ def _read_utf8(name: str, content: bytes, encoding: str, settings: DataSettings)
         raise InputError(f"{name} holds NUL bytes, so it is damaged or is not {encoding} text.")
     dialect = _dialect(sample, settings.separator)
     top = read_top(name, list(islice(_rows(name, content, dialect), TOP_ROWS + (settings.skip_rows or 0))), settings)
-    notes: list[str] = []
+    guessed = settings.encoding is None and not encoding.startswith(("ascii", "utf"))
+    notes = [f"The text was taken to be {encoding}. If letters look wrong, set the encoding."] if guessed else []
     body = _read_regular(content, dialect, top) or to_columns(_ragged(name, content, dialect, top, notes), top.width)
     return to_table(name, top, body, Layout(encoding, dialect.delimiter, notes=tuple(notes)))
 
@@ -55,12 +56,14 @@ def _dialect(sample: str, separator: str | None) -> type[csv.Dialect]:
 
     if hint := _EXCEL_HINT.match(sample):
         separator = separator or hint[1]
-    found = clevercsv.Detector().detect(sample, delimiters=[separator] if separator else SEPARATOR_NAMES.values())
+    # Any prose splits neatly at its spaces, so a space is on offer only where nothing else could part every line.
+    spaced = max(map(sample.count, ",;\t|")) < len(sample.strip().splitlines())
+    found = clevercsv.Detector().detect(sample, delimiters=separator or ",;\t|" + " " * spaced)
 
     class Dialect(csv.excel):
         delimiter = separator or (found and found.delimiter) or ","
-        quotechar = (found and found.quotechar) or '"'
-        escapechar = (found and found.escapechar) or None
+        quotechar = "'" if found and found.quotechar == "'" else '"'
+        escapechar = "\\" if found and found.escapechar == "\\" else None
         skipinitialspace = delimiter == " " or f"{delimiter} {quotechar}" in sample
 
     return Dialect

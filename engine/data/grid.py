@@ -49,7 +49,7 @@ def read_top(name: str, rows: list[Row], settings: DataSettings) -> Top:
     first, body = rows[skipped], [row for row in rows[skipped + 1 :] if any(row)]
     if body and all(len(row) == len(first) + 1 for row in body) and _has_row_names(body):
         first = ["", *first]
-    if _is_header(first, body) if settings.header is None else settings.header:
+    if _header_votes(first, body) >= 0 if settings.header is None else settings.header:
         return Top(skipped, first, len(first), _has_units(rows[skipped + 1 :]))
     while settings.skip_rows is None and skipped and _is_sparse_data(rows[skipped - 1], len(first)):
         skipped -= 1
@@ -74,7 +74,7 @@ def _has_row_names(body: list[Row]) -> bool:
 
 
 def _count_titles(rows: list[Row]) -> int:
-    """Titles are much narrower than the table, or somewhat narrower and set off from it by an empty row."""
+    """Titles are much narrower than the table, or are set off from its header, as by an empty row."""
     widths = [_filled(row) for row in rows]
     used = sorted(width for width in widths if width)
     if not used or used[-1] == 1:
@@ -82,9 +82,12 @@ def _count_titles(rows: list[Row]) -> int:
     usual = used[len(used) * 3 // 4]
     start = next(i for i, width in enumerate(widths) if width > max(1, usual / 2) or width == used[-1])
     for i in range(start + 1, min(len(rows) - 1, 30)):
-        if widths[i] >= usual and widths[i] > max(widths[start:i]):
-            set_off = not widths[i - 1] or rows[i - 1][0].startswith("#") or len(rows[i - 1]) < len(rows[i]) - 1
-            return i if set_off and not _numeric(rows[i]).any() and _is_header(rows[i], rows[i + 1 :]) else start
+        wider = widths[i] > max(widths[start:i])
+        set_off = not widths[i - 1] or rows[i - 1][0].startswith("#") or len(rows[i - 1]) < len(rows[i]) - 1
+        if widths[i] >= usual and (wider or (set_off and widths[i + 1] and i < start + 6)):
+            needed = 0 if wider else 1
+            named = set_off and not _numeric(rows[i]).any() and _header_votes(rows[i], rows[i + 1 :]) >= needed
+            return i if named else start
     return start
 
 
@@ -114,22 +117,22 @@ def _has_units(rows: list[Row]) -> bool:
     return len(words) > 1 or (not others and (bool(words) or set(units) == {"-"}))
 
 
-def _is_header(first: Row, body: list[Row]) -> bool:
-    """Names are unlike the cells below them; a row of data is like them."""
+def _header_votes(first: Row, body: list[Row]) -> int:
+    """Above zero for names, which are unlike the cells below them; below zero for a row of data."""
     columns = [(top, cells) for top, cells in _over(first, body) if fold(top) not in MARKERS]
     is_number = _numeric([top for top, _ in columns])
     if _count_upwards([top for (top, _), number in zip(columns, is_number, strict=True) if number]):
-        return not all(top in cells for top, cells in columns)
+        return -1 if all(top in cells for top, cells in columns) else 1
     over_numbers = _over_numbers(columns)
     if (over_numbers & ~is_number).sum() > 0.1 * over_numbers.sum():
-        return True
+        return 1
     votes = 0
     for (top, cells), number in zip(columns, is_number, strict=True):
         if number or top in cells or look_like_dates([top]):
             votes -= 1
         elif len(set(cells)) <= len(cells) / 5:
             votes += 1
-    return votes >= 0
+    return votes
 
 
 def _count_upwards(cells: list[str]) -> bool:

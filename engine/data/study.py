@@ -147,8 +147,7 @@ def _to_frame(columns: Columns) -> pd.DataFrame:
 
 def _chosen_scales(tables: dict[str, Any], failures: dict[str, str], wanted: Sequence[str] | None) -> dict[str, Any]:
     """The tables wanted. Failures among the others are forgotten."""
-    if wanted is None:
-        return tables
+    wanted = [*tables, *failures] if wanted is None else wanted
     _check_known("scale", wanted, [*tables, *failures])
     for scale in failures.keys() - set(wanted):
         del failures[scale]

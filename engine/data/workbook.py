@@ -1,9 +1,19 @@
 """Read Excel and OpenDocument workbooks."""
 
 import io
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotLoaded,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from engine.data.grid import TOP_ROWS, read_top, to_columns, to_table
 from engine.data.table import Layout, Table, spell_cell
@@ -11,13 +21,15 @@ from engine.data.wording import listed, quoted
 from engine.errors import InputError
 from engine.settings.data import DataSettings
 
+_OPEN_DOCUMENT = b"opendocument"  # At the start of every ODS file. Their merged cells cannot be listed.
+
 
 def open_sheets(name: str, content: bytes, wanted: str | None = None) -> dict[str, CalamineSheet]:
     """The sheets that hold something. A hidden one is included only when it is the one wanted."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = {
-            sheet.name: book.get_sheet_by_name(sheet.name)
+            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=_OPEN_DOCUMENT not in content[:200])
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet
             and (sheet.visible == SheetVisibleEnum.Visible or sheet.name == wanted)
@@ -48,5 +60,15 @@ def read_sheet(name: str, sheets: dict[str, CalamineSheet], title: str, settings
     cells = sheets[title].to_python(skip_empty_area=False)
     top_rows = [[spell_cell(cell) for cell in row] for row in cells[: TOP_ROWS + (settings.skip_rows or 0)]]
     top = read_top(name, top_rows, settings)
+    _fill_merged(sheets[title], cells, top.first_data_row)
     body = to_columns(([spell_cell(cell) for cell in row] for row in cells[top.first_data_row :]), top.width)
     return to_table(name, top, body, Layout(sheet=title, sheets=tuple(sheets)))
+
+
+def _fill_merged(sheet: CalamineSheet, cells: list[list[Any]], first_data_row: int) -> None:
+    """A value merged down over several rows belongs to each of them, though the file holds it only once."""
+    with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
+        for (top, column), (bottom, _) in sheet.merged_cell_ranges:
+            if first_data_row <= top < len(cells) and column < len(cells[top]):
+                for row in cells[top + 1 : bottom + 1]:
+                    row[column] = cells[top][column]

@@ -119,7 +119,8 @@ def _map(study: Study) -> None:
     space = workspace()
     with st.container(horizontal=True):
         scale = scale_picker(study.scales, "map_scale", 140)
-        shown = space.choices.get("mapped") if space.choices.get("mapped") in study.variables else None
+        shown = space.choices.get("mapped", "")
+        shown = shown if shown in (None, *study.variables) else study.variables[0]
         names: dict[str | None, str] = {None: "(points in the cell)", **{name: name for name in study.variables}}
         choose("Colour by", "mapped", shown, names, lambda name: space.choices.update(mapped=name))
     grid = study.grids[scale]

@@ -43,7 +43,7 @@ Setter = Callable[[str], Callable[[Any], None]]
 
 
 def variables_panel(study: Study) -> None:
-    listing, detail = st.columns([3, 2], gap="medium")
+    listing, detail = st.columns([5, 3], gap="medium")
     with detail:
         with st.container(horizontal=True):
             remembered = workspace().choices.get("column")
@@ -104,13 +104,13 @@ def _switches(study: Study) -> None:
         disabled=[name for name in frame.columns if name != "use"],
         column_order=[name for name in frame.columns if name != "values" and (name != "role" or with_roles)],
         column_config={
-            "use": st.column_config.CheckboxColumn("Use", width=44),
-            "column": st.column_config.TextColumn("Column", width=170),
+            "use": st.column_config.CheckboxColumn("Use", width=58),
+            "column": st.column_config.TextColumn("Column", width=160),
             "type": st.column_config.TextColumn("Type", width=72),
             "role": st.column_config.TextColumn("Role", width=72),
             "blank": st.column_config.NumberColumn("Blank", format="percent", step=0.001, width=56),
-            "distribution": st.column_config.BarChartColumn("Spread", y_min=0, width=84, color="blue"),
-            "note": st.column_config.TextColumn("Note", width=300),
+            "distribution": st.column_config.BarChartColumn("Spread", y_min=0, width=70, color="blue"),
+            "note": st.column_config.TextColumn("Note", width=330),
         },
     )
 

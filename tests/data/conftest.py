@@ -1,0 +1,44 @@
+import pandas as pd
+import pytest
+
+from engine.data import encode_study, load_study
+from engine.settings.data import DataSettings
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="table.csv", encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def study_of():
+    return lambda source, **settings: load_study(source, DataSettings.of(**settings))
+
+
+@pytest.fixture
+def encode():
+    def encode(source, reuse=None, **settings):
+        chosen = DataSettings.of(**{"bins": 4, "max_categories": 8, **settings})
+        return encode_study(load_study(source, chosen), chosen, reuse)
+
+    return encode
+
+
+@pytest.fixture
+def encode_column(encode):
+    """The variable, each row's label, and the notes, for one column with these settings of its own."""
+
+    def encode_column(values, study_settings=None, **own):
+        frame = pd.DataFrame({"a": values, "b": [i % 2 for i in range(len(values))]})
+        encoded = encode(frame, variables=["a", "b"], columns={"a": own}, **(study_settings or {}))
+        table = encoded.tables["all"]
+        notes = " ".join(line for lines in encoded.notes.values() for line in lines)
+        return table.variables[0], [table.variables[0].states[code] for code in table.codes[0]], notes
+
+    return encode_column

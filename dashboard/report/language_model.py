@@ -1,9 +1,10 @@
 """Asking a language model to expand on an explanation. Only whoever starts the server can say where it is."""
 
-import math
 import os
+import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -12,11 +13,14 @@ from engine.errors import InputError
 from engine.narrative import Passage, to_markdown
 
 if TYPE_CHECKING:
+    import httpx2
     from openai import OpenAI
 
 URL, MODEL, KEY, TIMEOUT = (f"BAYESCAPE_LLM_{name}" for name in ("URL", "MODEL", "KEY", "TIMEOUT"))
 DEFAULT_SECONDS = 60.0
 LONGEST_REPLY = 6_000
+ADVICE = {401: f" Check {KEY}.", 403: f" Check {KEY}.", 404: f" Check {URL} and {MODEL}."}
+PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 INSTRUCTIONS = """\
 You explain the results of a Bayesian network analysis to a reader who is not a statistician.
 Write at most three short paragraphs of plain text, without Markdown: what the results mean, how far to trust them, \
@@ -28,7 +32,7 @@ Say "depends on", never "causes". A finding selects similar cases; an interventi
 
 @dataclass(frozen=True)
 class Endpoint:
-    url: str = field(repr=False)  # It may hold a password.
+    url: str = field(repr=False)  # It may hold a secret too.
     model: str
     key: str = field(default="", repr=False)
     seconds: float = DEFAULT_SECONDS
@@ -48,7 +52,7 @@ def configured_endpoint() -> Endpoint | None:
         sound = address.scheme in ("http", "https") and address.hostname and address.port != 0
     except ValueError:
         sound = False
-    if not (sound and model and 0 < seconds < math.inf):
+    if not (sound and model and 0 < seconds <= threading.TIMEOUT_MAX):
         raise InputError(
             f"The language model is not set up properly. {URL} must be an http or https address, {MODEL} a model's "
             f"name, and {TIMEOUT}, if set, a number of seconds."
@@ -63,10 +67,8 @@ def request_text(passage: Passage) -> str:
 
 def stream_reply(endpoint: Endpoint, request: str) -> Iterator[str]:
     """The reply so far, each time that it grows. Any failure is an `InputError`."""
-    reply, deadline = "", time.monotonic() + endpoint.seconds
+    reply = ""
     for piece in _pieces(endpoint, request):
-        if time.monotonic() > deadline:
-            raise _too_slow(endpoint)
         reply += piece
         if endpoint.key:
             reply = reply.replace(endpoint.key, "(key withheld)")
@@ -80,13 +82,12 @@ def stream_reply(endpoint: Endpoint, request: str) -> Iterator[str]:
 
 
 def _pieces(endpoint: Endpoint, request: str) -> Iterator[str]:
-    """A server's own words about an error are never shown, because some repeat the key."""
     try:
+        import httpx2
         import openai
     except ImportError:
         raise InputError('A language model needs the optional extra: install "bayescape[llm]".') from None
-    import httpx2
-
+    deadline = time.monotonic() + endpoint.seconds
     try:
         with _client(endpoint) as client:
             chunks = client.chat.completions.create(
@@ -96,33 +97,39 @@ def _pieces(endpoint: Endpoint, request: str) -> Iterator[str]:
             )
             for chunk in chunks:
                 yield "".join(choice.delta.content or "" for choice in chunk.choices or ())
-    except (openai.APITimeoutError, httpx2.TimeoutException):
-        raise _too_slow(endpoint) from None
+        return
+    # A server's own words about an error are never shown, because some repeat the key.
     except openai.APIStatusError as error:
-        advice = {401: f" Check {KEY}.", 403: f" Check {KEY}.", 404: f" Check {URL} and {MODEL}."}
-        status = error.status_code
-        raise InputError(f"{endpoint.host} refused the request (HTTP {status}).{advice.get(status, '')}") from None
+        fault = f"refused the request (HTTP {error.status_code}).{ADVICE.get(error.status_code, '')}"
     except (openai.APIConnectionError, httpx2.HTTPError):
-        raise InputError(f"The language model at {endpoint.host} cannot be reached.") from None
+        late = time.monotonic() >= deadline
+        fault = f"did not finish within {endpoint.seconds:g} seconds." if late else "cannot be reached."
     except (openai.OpenAIError, ValueError, AttributeError, TypeError):  # The client does not check a reply's shape.
-        raise InputError(f"The reply from {endpoint.host} cannot be read.") from None
+        fault = "sent a reply that cannot be read."
+    raise InputError(f"The language model at {endpoint.host} {fault}")
 
 
-def _client(endpoint: Endpoint) -> "OpenAI":
+@contextmanager
+def _client(endpoint: Endpoint) -> Iterator["OpenAI"]:
     import openai
 
-    # Every credential is given, or the client would send this endpoint those that the user keeps for OpenAI itself.
-    return openai.OpenAI(
-        base_url=endpoint.url,
-        api_key=endpoint.key or "none",
-        admin_api_key="",
-        organization="",
-        project="",
-        timeout=endpoint.seconds,
-        max_retries=0,
-        http_client=openai.DefaultHttpxClient(follow_redirects=False),
+    def own_headers_only(request: "httpx2.Request") -> None:
+        # The client adds accounts and headers from the environment, which the user keeps there for OpenAI itself.
+        for name in set(request.headers) - PLAIN_HEADERS:
+            del request.headers[name]
+        if endpoint.key:
+            request.headers["authorization"] = f"Bearer {endpoint.key}"
+
+    sender = openai.DefaultHttpxClient(follow_redirects=False, event_hooks={"request": [own_headers_only]})
+    client = openai.OpenAI(
+        base_url=endpoint.url, api_key="unused", timeout=endpoint.seconds, max_retries=0, http_client=sender
     )
-
-
-def _too_slow(endpoint: Endpoint) -> InputError:
-    return InputError(f"The language model at {endpoint.host} did not finish within {endpoint.seconds:g} seconds.")
+    # The client's own limit is on each read, which a server that keeps sending would never reach.
+    alarm = threading.Timer(endpoint.seconds, client.close)
+    alarm.daemon = True
+    alarm.start()
+    try:
+        yield client
+    finally:
+        alarm.cancel()
+        client.close()

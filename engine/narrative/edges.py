@@ -32,7 +32,7 @@ def describe_link(network: Network, parent: str, child: str) -> str:
         opening = _tendency(network, parent, child, found.lean == "rises")
     if found.contrast is None:
         return f"{opening}, only through which rows are blank."
-    blanks = " The two also tend to be blank in the same rows, which is part of the link." * found.blank_together
+    blanks = " The two also tend to be blank together." * found.blank_together
     return f"{opening}: {_shares(found.contrast, parent)}.{blanks}"
 
 

@@ -1,11 +1,12 @@
 """The methods section: everything that someone would need to repeat the work."""
 
 import json
+from collections import defaultdict
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING
 
-from engine.data import Variable
 from engine.data.wording import counted
 from engine.narrative.blocks import Code, Heading, Passage, Text, itemised, note, tabled
 from engine.narrative.phrases import OBSERVATIONAL, joined, named, names_of
@@ -32,7 +33,7 @@ SCORES = {
 }
 KINDS = {
     "categorical": "categories",
-    "ordinal_numeric": "one state for each value",
+    "ordinal_numeric": "distinct values",
     "quantile_numeric": "equal-frequency bins",
     "width_numeric": "equal-width bins",
     "custom_numeric": "given cut points",
@@ -96,14 +97,17 @@ def _states(run: "Run", scale: str) -> Passage:
     if len({tuple(run.network(other).states.values()) for other in run.scales}) > 1:
         sentences.append(f"Each scale has its own states; these are those of {scale}.")
     roles = any(variable.role != "other" for variable in variables)
-    rows = ((v.name, v.role if roles else "", KINDS[v.kind], _listing(v)) for v in variables)
-    table = tabled(("Variable", "Role", "Kind", "States"), rows, 4, len(variables), MOST_VARIABLES)
+    alike: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for variable in variables:
+        alike[variable.role if roles else "", KINDS[variable.kind], _listing(variable.states)].append(variable.name)
+    rows = ((_listing(names, 30), *shared) for shared, names in alike.items())
+    table = tabled(("Variables", "Role", "Kind", "States"), rows, 4, len(alike), MOST_VARIABLES)
     return [Text(" ".join(sentences)), *table] if sentences else table
 
 
-def _listing(variable: Variable, most: int = 13) -> str:
-    rest = len(variable.states) - most
-    return " · ".join(variable.states[:most]) + f" · and {rest} more" * (rest > 0)
+def _listing(texts: Sequence[str], most: int = 13) -> str:
+    rest = len(texts) - most
+    return " · ".join(texts[:most]) + f" · and {rest} more" * (rest > 0)
 
 
 def describe_learning(run: "Run") -> str:

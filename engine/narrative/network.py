@@ -9,6 +9,7 @@ from engine.data.wording import counted
 from engine.inference import percent
 from engine.narrative.blocks import Passage, Text, itemised, lead, note, tabled
 from engine.narrative.edges import GAIN, describe_link, verdicts_by_pair
+from engine.narrative.leaning import leaning
 from engine.narrative.phrases import OBSERVATIONAL, at_scale, by_number, named, names_of, sentence
 
 if TYPE_CHECKING:
@@ -38,14 +39,26 @@ def explain_network(run: "Run", scale: str | None = None) -> Passage:
     return [
         lead(network_headline(run, scale)),
         Text(describe_shape(run, scale)),
-        *strongest_links(run, scale),
+        *itemised([*strongest_links(run, scale), *blank_warning(run, scale)]),
         note(OBSERVATIONAL),
     ]
 
 
-def strongest_links(run: "Run", scale: str) -> Passage:
+def strongest_links(run: "Run", scale: str) -> list[str]:
     pairs = edges_at(run, scale)[["parent", "child"]].head(DESCRIBED_LINKS).to_numpy()
-    return itemised([describe_link(run.network(scale), parent, child) for parent, child in pairs])
+    return [describe_link(run.network(scale), parent, child) for parent, child in pairs]
+
+
+def blank_warning(run: "Run", scale: str) -> list[str]:
+    """People who leave a survey early link all the questions that they skip."""
+    network = run.network(scale)
+    with_blanks = {variable.name for variable in network.variables if variable.missing_state is not None}
+    count = sum(leaning(network, *edge).blank_together for edge in network.edges if with_blanks.issuperset(edge))
+    warning = (
+        f"For {count:,} of the {counted(len(network.edges), 'link')}, the two variables tend to be blank in the same "
+        "rows, which alone can make a link."
+    )
+    return [warning] if count else []
 
 
 def describe_shape(run: "Run", scale: str) -> str:

@@ -9,8 +9,8 @@ from engine.inference import Scenario, ask, default_state, resolve
 from engine.narrative.blocks import Heading, Passage, Picture, Text, itemised, lead, note, tabled
 from engine.narrative.markdown import to_markdown
 from engine.narrative.methods import describe_checks, describe_learning, methods
-from engine.narrative.network import describe_shape, link_table, network_headline, strongest_links
-from engine.narrative.phrases import OBSERVATIONAL, being, joined, named
+from engine.narrative.network import blank_warning, describe_shape, link_table, network_headline, strongest_links
+from engine.narrative.phrases import OBSERVATIONAL, at_scale, being, joined, named, sentence
 from engine.narrative.stability import explain_stability, stability_headline, stable_table
 from engine.narrative.validation import explain_validation, validation_headline, validation_table
 from engine.narrative.variables import blanket_headline, describe_blanket
@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 
 MOST_OUTCOMES = 3
 SUMMARISED_SCENARIOS = 4
+READING = (
+    "A Bayesian network keeps only the direct links between variables: two that move together merely through a third "
+    "are not joined. Rely most on links that hold across scales and resamples, and on scenarios that many rows match."
+)
 
 
 def write_report(run: "Run", scale: str | None = None) -> Passage:
@@ -32,6 +36,7 @@ def write_report(run: "Run", scale: str | None = None) -> Passage:
         note(_subtitle(run)),
         Heading("Findings"),
         *_summary(run, scale),
+        *_outcomes(run, scale),
         *_network(run, scale),
         *_stability(run, scale),
         *_scenarios(run),
@@ -49,10 +54,8 @@ def explain_report(run: "Run", scale: str | None = None) -> Passage:
     scale = run.scale(scale)
     return [
         *_summary(run, scale),
-        Text(
-            "The links with the most evidence behind them:" if run.network(scale).edges else describe_shape(run, scale)
-        ),
-        *strongest_links(run, scale),
+        Text(describe_shape(run, scale)),
+        Text(READING),
         Text(f"{_subtitle(run)} {describe_learning(run)}"),
         *itemised(describe_checks(run)),
     ]
@@ -66,8 +69,11 @@ def _subtitle(run: "Run") -> str:
 
 
 def _summary(run: "Run", scale: str) -> Passage:
-    findings = [blanket_headline(run, scale, name) for name in _outcome_names(run, scale)[:1]]
-    findings.append(network_headline(run, scale))
+    if outcomes := _outcome_names(run, scale):
+        findings = [blanket_headline(run, scale, outcomes[0]), network_headline(run, scale)]
+    else:
+        findings = [network_headline(run, scale), *strongest_links(run, scale)[:1]]
+    findings += blank_warning(run, scale)
     if not run.edges.empty:
         findings.append(stability_headline(run))
     for validation in _shown_validations(run, scale):
@@ -91,10 +97,9 @@ def _network(run: "Run", scale: str) -> Passage:
         Heading("The network" + f" at {scale}" * (len(run.scales) > 1)),
         Text(describe_shape(run, scale)),
         Picture("graph", scale, caption + dashes),
-        *_outcomes(run, scale),
     ]
     if run.network(scale).edges:
-        passage += [Heading("The strongest links", 3), *strongest_links(run, scale), *link_table(run, scale)]
+        passage += [Heading("The strongest links", 3), *itemised(strongest_links(run, scale)), *link_table(run, scale)]
     return passage
 
 
@@ -110,14 +115,17 @@ def _outcome_names(run: "Run", scale: str) -> list[str]:
 
 
 def _outcomes(run: "Run", scale: str) -> Passage:
+    network = run.network(scale)
     passage: Passage = []
     for name in _outcome_names(run, scale)[:MOST_OUTCOMES]:
-        passage += [Heading(f"What bears on {named(name)}", 3), Text(blanket_headline(run, scale, name))]
-        passage += describe_blanket(run, scale, name)
-        if run.network(scale).blanket(name):
-            outcome = being(name, default_state(run.network(scale).variable(name)))
-            caption = f"How far knowing one other variable moves the chance of {outcome}."
+        # The first one's headline has just led the findings.
+        headline = [Text(blanket_headline(run, scale, name))] if passage or not network.blanket(name) else []
+        passage += [Heading(f"What bears on {named(name)}"), *headline]
+        if network.blanket(name):
+            outcome = being(name, default_state(network.variable(name)))
+            caption = sentence(f"{at_scale(run, scale)}how far knowing one variable moves the chance of {outcome}")
             passage.append(Picture("influence", scale, caption, Scenario(target=name)))
+        passage += describe_blanket(run, scale, name)
     return passage
 
 

@@ -88,7 +88,8 @@ def _describe_scales(run: "Run", threshold: float | None) -> str:
 def _exceptions(run: "Run") -> Passage:
     """The links that a reader should not take at face value."""
     sentences = []
-    for link in verdicts_by_pair(run).values():
+    links = verdicts_by_pair(run).values()
+    for link in sorted(links, key=lambda link: (link["verdict"] == "fragile", link["confidence"])):
         opening = f"The link between {named(link['parent'])} and {named(link['child'])}"
         if link["verdict"] == "specific to scale":
             sentences.append(

@@ -23,11 +23,12 @@ def blanket_headline(run: "Run", scale: str | None, variable: str) -> str:
     network, where = run.network(scale), at_scale(run, run.scale(scale))
     members, name = network.blanket(variable), named(network.variable(variable).name)
     if not members:
-        return sentence(f"{where}no other variable says anything about {name}")
+        return sentence(f"{where}the network links {name} to no other variable")
     rest = len(network.names) - len(members) - 1
-    others = by_number(rest, "the one other variable adds", f"the other {rest:,} variables add")
-    ending = f"; after that, {others} nothing" if rest else ""
-    return sentence(f"{where}to predict {name} it is enough to know {names_of(members)}{ending}")
+    if not rest:
+        return sentence(f"{where}to predict {name}, the network uses {names_of(members)}")
+    others = by_number(rest, "the one other variable then adds", f"the other {rest:,} variables then add")
+    return sentence(f"{where}to predict {name}, the network needs only {names_of(members)}; {others} nothing")
 
 
 def describe_blanket(run: "Run", scale: str, variable: str) -> Passage:

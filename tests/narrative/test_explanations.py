@@ -1,0 +1,126 @@
+from dataclasses import replace
+
+import pytest
+
+import engine
+from engine import narrative
+from engine.inference import Scenario, percent
+from engine.narrative import to_markdown
+from sample_data import ASIA_NETWORK
+from tests.narrative.studies import WEATHER, empty_run, full_run, plain_run
+
+FINE = WEATHER["1km"]
+
+
+def test_the_network_headline_counts_and_names_the_strongest_link():
+    assert narrative.network_headline(plain_run(), "4km") == (
+        "At 4km, 2 links join the 6 variables; the strongest is between src_rain and resp_growth."
+    )
+    assert "lottery is linked to nothing." in narrative.describe_shape(plain_run(), "1km")
+
+
+def test_an_empty_network_is_explained():
+    run = empty_run()
+    assert narrative.network_headline(run) == "No links were found among the 3 variables."
+    assert "may be independent" in to_markdown(narrative.explain_network(run))
+    assert narrative.stability_headline(run) == "No links were found, so there are none to check."
+    assert narrative.blanket_headline(run, None, "a") == "The network links a to no other variable."
+
+
+def test_an_edge_quotes_the_shares_in_the_data():
+    text = to_markdown(narrative.explain_edge(plain_run(), "1km", "fire", "src_rain"))
+    dry, wet = (percent((FINE["fire"][FINE["src_rain"] == rain] == "yes").mean()) for rain in (0, 2))
+    assert "fire = yes is less likely where src_rain is higher" in text
+    assert f"in {dry} of rows where src_rain is “0”, and in {wet} where that is “2”" in text
+    assert "linked at every scale" in text and "has not been checked" in text
+    assert "do not settle the direction" in text
+
+
+def test_an_edge_that_a_scale_lacks_is_explained_where_it_is_found():
+    text = to_markdown(narrative.explain_edge(full_run(), "4km", "wind", "waves"))
+    assert "At 1km, its gain" in text and "At 4km it is absent" in text and "It is specific to scale" in text
+    with pytest.raises(engine.InputError, match="links lottery and fire"):
+        narrative.explain_edge(full_run(), None, "lottery", "fire")
+
+
+def test_a_blanket_says_what_is_enough_and_at_which_scales():
+    text = to_markdown(narrative.explain_blanket(plain_run(), "1km", "waves"))
+    assert "to predict waves, the network needs only wind; the other 4 variables then add nothing" in text
+    assert "wind matters at only some" in text
+
+
+def test_a_table_names_its_extremes_and_its_thin_lines():
+    text = to_markdown(narrative.explain_cpt(plain_run(), "1km", "fire"))
+    assert "highest where src_rain = 0" in text and "lowest where src_rain = 2" in text
+    assert f"at least {FINE['src_rain'].value_counts().min()} rows" in text
+    assert "has no parents" in to_markdown(narrative.explain_cpt(plain_run(), "1km", "lottery"))
+    thin = engine.learn(FINE.head(30), required=[("src_rain", "fire"), ("wind", "fire")])
+    assert "on under 5 rows" in to_markdown(narrative.explain_cpt(thin, None, "fire"))
+
+
+def test_stability_headlines_follow_what_has_been_checked():
+    assert narrative.stability_headline(plain_run()) == "3 of the 3 arrows found hold at 2 or more of the 3 scales."
+    assert narrative.stability_headline(plain_run(), 1) == "2 of the 3 arrows found hold at every scale."
+    assert narrative.stability_headline(full_run()) == (
+        "Of the 3 links found at any scale, 2 are solid and 1 is specific to scale."
+    )
+    assert "nothing was compared" in narrative.stability_headline(engine.learn(FINE))
+    assert narrative.bootstrap_headline(full_run()) == (
+        "At 1km, 3 of the 3 links came back in at least 70% of 10 resamples."
+    )
+
+
+def test_checks_that_were_not_run_are_not_claimed():
+    run = engine.check(plain_run(), ["bootstrap"], replicates=5)
+    assert "nearby settings and absences from a scale were not run" in to_markdown(narrative.explain_stability(run))
+
+
+def test_a_comparison_counts_shared_and_extra_links():
+    fine, coarse = plain_run().network("1km"), plain_run().network("4km")
+    assert narrative.comparison_headline(engine.compare(coarse, fine), "A", "B") == (
+        "Compared with A, B has 2 of the 2 links, and 1 other."
+    )
+    assert "the same links" in narrative.comparison_headline(engine.compare(fine, fine), "A", "B")
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "log_loss", "words"),
+    [
+        (0.8, 0.4, "correctly 80% of the time, against 60%"),
+        (0.6, 0.5, "probabilities are better"),
+        (0.58, 0.7, "no better"),
+    ],
+)
+def test_validation_is_not_oversold(accuracy, log_loss, words):
+    figures = {"accuracy": accuracy, "baseline_accuracy": 0.6, "log_loss": log_loss, "baseline_log_loss": 0.67}
+    assert words in narrative.validation_headline(replace(full_run().checks.validations[0], **figures))
+
+
+def test_a_what_if_on_an_imported_network():
+    scenario = Scenario.of(target="lung", findings={"smoke": "yes", "dysp": "yes"})
+    text = narrative.what_if_markdown(engine.read_network(ASIA_NETWORK), scenario, "Asia")
+    assert text.startswith("# What if: Asia\n")
+    assert "rises from 5.5% to 15%" in text
+    assert "Leaving out dysp = yes, it would be 10%." in text
+    assert "find out next is either" in text
+
+
+@pytest.mark.parametrize(
+    ("scenario", "words"),
+    [
+        (Scenario.of(), "Nothing has been asked"),
+        (Scenario.of(findings={"smoke": "yes"}), "| bronc | yes | 45% | 60% |"),
+        (Scenario.of(target="tub", findings={"lung": "yes", "either": "no"}), "impossible"),
+        (Scenario.of(target="lung", findings={"lung": "yes"}), "100%"),
+        (Scenario.of(target="smoke", interventions={"lung": "yes"}), "would stay at 50%"),
+    ],
+)
+def test_every_kind_of_question_gets_an_explanation(scenario, words):
+    assert words in to_markdown(narrative.explain_what_if(engine.read_network(ASIA_NETWORK), scenario))
+
+
+def test_an_intervention_on_an_open_edge_gives_the_range():
+    run = full_run()
+    assert "under the other directions" in to_markdown(
+        narrative.explain_what_if(run.network(), run.scenarios["Watered"])
+    )

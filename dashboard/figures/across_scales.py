@@ -28,6 +28,7 @@ _MARKS = {
     TRULY_ABSENT: {"symbol": "x", "color": VERMILION, "size": 11},
     TOO_FEW_ROWS: {"symbol": "circle-open", "color": GREY, "size": 10, "line": {"width": 2}},
 }
+MANY_SCALES = 7
 _PALEST = 0.4  # Even the weakest edge must not look like a gap.
 
 
@@ -70,9 +71,9 @@ def blanket_heatmap(run: "Run", target: str) -> go.Figure:
     members = blanket_across_scales(run, target)
     parts = members.pivot(index="variable", columns="scale", values="relation")
     parts = parts.reindex(index=members["variable"].value_counts().index, columns=run.scales).fillna("")
-    shades = np.select([parts == "", parts == "co-parent"], [0, 0.25], 0.55)
+    shades = np.select([parts == "", parts == "co-parent"], [0, 0.4], 1)
     labels = [tick(name, 36, 2) for name in parts.index]
-    return cell_grid(shades, labels, run.scales, text=parts.to_numpy(), texttemplate="%{text}")
+    return cell_grid(shades, labels, run.scales, words=parts.to_numpy())
 
 
 def density_plot(run: "Run") -> go.Figure:
@@ -81,7 +82,7 @@ def density_plot(run: "Run") -> go.Figure:
     bars = go.Bar(
         y=overview["density"],
         text=overview["edges"],
-        texttemplate="%{text} edges",
+        texttemplate="%{text} edges" if len(overview) <= MANY_SCALES else "%{text}",
         textposition="outside",
         cliponaxis=False,
         customdata=overview["rows"],

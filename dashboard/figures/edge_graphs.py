@@ -11,12 +11,12 @@ if TYPE_CHECKING:
     from engine.stability.comparison import Comparison
 
 VERDICT_TONES: dict[str, Tone] = {"solid": "blue", "likely": "plain", "specific to scale": "green", "fragile": "orange"}
-CHANGE_TONES: dict[str, Tone] = {"same": "faint", "extra": "blue", "missing": "red", "turned": "orange"}
+CHANGE_TONES: dict[str, Tone] = {"same": "faint", "extra": "blue", "missing": "red", "turned": "green"}
 MOST_LABELLED = 30  # With more edges than this, a figure on each would hide the graph.
 
 
 def learned_graph(run: "Run", scale: str) -> Graph:
-    """Widths are gains. After the bootstrap, edges show their confidence and doubtful ones stand out."""
+    """Widths are gains. After the bootstrap, a confidence short of 100% is shown, and doubtful edges stand out."""
     own = run.edges[run.edges["scale"] == scale].to_dict("records")
     edges = []
     for row in own:
@@ -25,11 +25,15 @@ def learned_graph(run: "Run", scale: str) -> Graph:
             doubtful = confidence < THRESHOLD
             edge = edge._replace(
                 tone="orange" if doubtful else "plain",
-                label=f"{confidence:.0%}" if doubtful or len(own) <= MOST_LABELLED else "",
+                label=f"{confidence:.0%}" if confidence < (1 if len(own) <= MOST_LABELLED else THRESHOLD) else "",
                 tooltip=f"{edge.tooltip}, found in {confidence:.0%} of resamples",
             )
         edges.append(edge)
-    return _graph(_nodes(run), edges, "gain", {"orange": f"in under {THRESHOLD:.0%} of resamples"})
+    legend: dict[Tone, str] = {
+        "plain": f"in {THRESHOLD:.0%} or more of resamples",
+        "orange": f"in under {THRESHOLD:.0%}",
+    }
+    return _graph(_nodes(run), edges, "gain", legend if run.checks.bootstrap else {})
 
 
 def stable_graph(run: "Run", threshold: float) -> Graph:
@@ -80,7 +84,9 @@ def difference_graph(comparison: "Comparison", meanings: Mapping[str, str]) -> G
         Edge(parent, child, float(status != "same"), reversible, CHANGE_TONES[status], signs[status], meanings[status])
         for parent, child, status, reversible in comparison.changes
     ]
-    legend = {tone: f"{signs[status]} {meanings[status]}".strip() for status, tone in CHANGE_TONES.items()}
+    legend = {
+        tone: f"{meanings[status]} ({signs[status]})".removesuffix(" ()") for status, tone in CHANGE_TONES.items()
+    }
     return _graph(tuple(map(Node, comparison.variables)), edges, "", legend)
 
 

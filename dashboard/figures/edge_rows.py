@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
@@ -11,6 +12,8 @@ from dashboard.figures.labels import columns, tick
 from dashboard.figures.style import LINE_HEIGHT, named_axis, styled
 
 WIDTH = 56
+PALE_ENOUGH = 0.42
+FEWEST_COLUMNS = 4  # Fewer keep the width of these, rather than stretching across the page.
 MOST_ROWS = 40
 FIRST_ROWS = slice(MOST_ROWS)
 
@@ -32,9 +35,20 @@ def in_rows(figure: go.Figure, labels: Sequence[str], **layout: Any) -> go.Figur
 
 
 def cell_grid(shades: ArrayLike, labels: Sequence[str], heads: Sequence[str], **cells: Any) -> go.Figure:
-    """A heat map of `shades` from 0 to 1, with `heads` over its columns. `cells` adds text or hover text."""
-    cells = {"hoverinfo": "skip", "colorscale": SEQUENTIAL, **cells}
-    figure = go.Figure(go.Heatmap(z=shades, zmin=0, zmax=1, xgap=3, ygap=3, showscale=False, **cells))
-    across = {"side": "top", "showgrid": False, "range": [-0.5, len(heads) - 0.5]}
+    """A heat map with `labels` down its side and `heads` over its columns. See `shaded_cells` for the rest."""
+    across = {"side": "top", "showgrid": False, "range": [-0.5, max(len(heads), FEWEST_COLUMNS) - 0.5]}
     below = {"y": 0, "yanchor": "top"}
-    return in_rows(figure, labels, xaxis=named_axis(heads, 16) | across, legend=below)
+    return in_rows(shaded_cells(shades, **cells), labels, xaxis=named_axis(heads, 16) | across, legend=below)
+
+
+def shaded_cells(shades: ArrayLike, words: ArrayLike | None = None, form: str = "%{text}", **hover: Any) -> go.Figure:
+    """Cells with `shades` from 0 to 1. Any `words` are written in them as `form` says, on paler shades."""
+    deepest = 1 if words is None else 1 / PALE_ENOUGH
+    cells = go.Heatmap(z=shades, zmin=0, zmax=deepest, xgap=3, ygap=3, colorscale=SEQUENTIAL, showscale=False)
+    figure = go.Figure(cells.update(hover or {"hoverinfo": "skip"}))
+    if words is not None:
+        # A heat map's own text picks black or white as if its cells were opaque; this takes the page's colour.
+        y, x = np.indices(np.shape(words)).reshape(2, -1)
+        style = {"mode": "text", "texttemplate": form, "textfont_weight": 600, "hoverinfo": "skip"}
+        figure.add_scatter(x=x, y=y, text=np.ravel(words).tolist(), **style)
+    return figure.update_layout(showlegend=False)

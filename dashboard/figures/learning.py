@@ -29,15 +29,9 @@ def cpt_plot(network: "Network", name: str, rows: slice = FIRST_ROWS) -> go.Figu
             for label, count in zip(labels, cases, strict=True)
         ]
     chances = grid.to_numpy()
-    return cell_grid(
-        chances * 0.75,
-        labels,
-        list(grid.columns),
-        text=chances,
-        texttemplate="%{text:.0%}" if grid.shape[1] <= MOST_NUMBERED else "",
-        hovertemplate="%{text:.1%}<extra></extra>",
-        hoverinfo="text",
-    )
+    words = chances if grid.shape[1] <= MOST_NUMBERED else None
+    hover = "%{z:.1%}<extra></extra>"
+    return cell_grid(chances, labels, list(grid.columns), words=words, form="%{text:.0%}", hovertemplate=hover)
 
 
 def trace_plot(trace: pd.DataFrame) -> go.Figure:

@@ -35,7 +35,9 @@ def bootstrap_plot(confidence: pd.DataFrame, threshold: float = THRESHOLD, rows:
         figure.add_bar(x=own["confidence"], opacity=0.45, showlegend=False, **bar)
         figure.add_bar(x=own["forward"], name=name, **bar)
     pale = {"symbol": "square", "color": GREY, "opacity": 0.45, "size": 14}
-    figure.add_scatter(x=[None], y=[None], mode="markers", marker=pale, name="pale: direction open or opposite")
+    figure.add_scatter(
+        x=[None], y=[None], mode="markers", marker=pale, name="faint part: direction open, or the other way"
+    )
     figure.add_vline(threshold, line={"color": GREY, "dash": "dash", "width": 2})
     share = {"title": "Share of resamples with the link", "tickformat": ".0%", "range": [0, 1.01], "dtick": 0.1}
     return in_rows(figure, edge_labels(shown[["parent", "child"]].to_numpy()), xaxis=share, barmode="overlay")
@@ -45,11 +47,11 @@ def sensitivity_heatmap(shares: pd.DataFrame, rows: slice = FIRST_ROWS) -> go.Fi
     """Each pair of `evidence.sensitivity` by kind of change. Pairs outside the learned network are in italics."""
     shown = shares.iloc[rows]
     kinds = [kind for kind in VARIANT_HEADS if kind in shown]
-    values = shown[kinds if len(kinds) > 2 else kinds[-1:]]
+    kinds = kinds if len(kinds) > 2 else kinds[-1:]  # One kind of change needs no total.
     labels = edge_labels(shown[["parent", "child"]].to_numpy())
     labels = [label if learned else f"<i>{label}</i>" for label, learned in zip(labels, shown["learned"], strict=True)]
-    heads, cells = [VARIANT_HEADS[kind] for kind in values], values.to_numpy(float)
-    return cell_grid(cells * 0.7, labels, heads, text=cells, texttemplate="%{text:.0%}")
+    heads, cells = [VARIANT_HEADS[kind] for kind in kinds], shown[kinds].to_numpy(float)
+    return cell_grid(cells, labels, heads, words=cells, form="%{text:.0%}")
 
 
 def distance_plot(distances: Sequence[int]) -> go.Figure:

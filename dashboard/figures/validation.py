@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import plotly.graph_objects as go
 
-from dashboard.figures.colours import BLUE, GREY, ORANGE, PALETTE, SEQUENTIAL
+from dashboard.figures.colours import BLUE, GREY, ORANGE, PALETTE
+from dashboard.figures.edge_rows import shaded_cells
 from dashboard.figures.labels import tick
 from dashboard.figures.style import named_axis, styled
 
@@ -22,21 +23,16 @@ _SHARE = {"tickformat": ".0%", "range": [-0.02, 1.03], "dtick": 0.25, "zeroline"
 def confusion_plot(validation: "Validation") -> go.Figure:
     """Cases by true and predicted state, shaded by their share of the true state."""
     cases = np.array(validation.confusion)
-    cells = go.Heatmap(
-        z=cases / cases.sum(axis=1, keepdims=True).clip(min=1),
-        zmin=0,
-        zmax=1.4,  # The deepest cell stays pale enough for the page's own text colour.
-        text=cases,
-        texttemplate="%{text:,}" if len(cases) <= MOST_NUMBERED else "",
-        hovertemplate="%{text:,} cases, %{z:.0%} of this true state<extra></extra>",
-        colorscale=SEQUENTIAL,
-        showscale=False,
-        xgap=3,
-        ygap=3,
+    figure = shaded_cells(
+        cases / cases.sum(axis=1, keepdims=True).clip(min=1),
+        cases if len(cases) <= MOST_NUMBERED else None,
+        "%{text:,}",
+        customdata=cases,
+        hovertemplate="%{customdata:,} cases, %{z:.0%} of this true state<extra></extra>",
     )
-    axis = named_axis(validation.states, 12) | {"showgrid": False}
-    down = axis | {"title": "True state", "autorange": "reversed"}
-    return styled(go.Figure(cells), HEIGHT, xaxis=axis | {"title": "Predicted state"}, yaxis=down)
+    axis, ends = named_axis(validation.states, 14) | {"showgrid": False}, [-0.5, len(cases) - 0.5]
+    across, down = {"title": "Predicted state", "range": ends}, {"title": "True state", "range": ends[::-1]}
+    return styled(figure, HEIGHT, xaxis=axis | across, yaxis=axis | down)
 
 
 def roc_plot(validation: "Validation") -> go.Figure:
@@ -73,8 +69,8 @@ def calibration_plot(validation: "Validation") -> go.Figure:
     return figure
 
 
-def recovery_curve(recovery: "Recovery") -> go.Figure:
-    """Recall and precision over row counts: where they level off, more data would add little."""
+def recovery_curve(recovery: "Recovery", have: int | None = None) -> go.Figure:
+    """Recall and precision over row counts: where they level off, more data would add little. `have` is marked."""
     table, figure = recovery.table, go.Figure()
     lines = {"recall": ("True links found", BLUE, "solid"), "precision": ("Found links that are true", ORANGE, "dot")}
     for column, (name, colour, dash) in lines.items():
@@ -87,7 +83,8 @@ def recovery_curve(recovery: "Recovery") -> go.Figure:
             name=f"{name} ({column})",
             hovertemplate="%{y:.0%} with %{x:,} rows<extra></extra>",
         )
-    rows = {"title": "Rows drawn", "type": "log", "tickvals": table["rows"], "tickformat": ","}
+    ticks = [f"<b>{rows:,}<br>(you have)</b>" if rows == have else f"{rows:,}" for rows in table["rows"]]
+    rows = {"title": "Rows drawn", "type": "log", "tickvals": table["rows"], "ticktext": ticks}
     return styled(figure, 320, xaxis=rows, yaxis=_SHARE | {"range": [0, 1.05]})
 
 

@@ -1,0 +1,141 @@
+"""What the pages about a run share: plain column headings, long lists of edges, and the button of a check."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+import streamlit as st
+from streamlit.column_config import CheckboxColumn, MultiselectColumn, NumberColumn, ProgressColumn, TextColumn
+
+from dashboard.figures.colours import BLUE
+from dashboard.figures.edge_graphs import VERDICT_TONES
+from dashboard.figures.edge_rows import MOST_ROWS
+from dashboard.figures.graph import TONE_COLOURS
+from dashboard.state import workspace
+from dashboard.widgets.progress import start_job
+from dashboard.widgets.tables import table
+from dashboard.widgets.text import note, plain_errors
+from dashboard.widgets.whatif.question import current_what_if
+
+if TYPE_CHECKING:
+    from engine.runs import Run
+
+LONG_NAME = 56
+TALL_ROW = 64  # Pixels. Streamlit wraps text only in rows taller than 4 rem.
+FOCUS_FROM = 16  # Edges, from which it helps to look at one variable at a time.
+
+
+def _share(title: str, meaning: str | None = None) -> Any:
+    return ProgressColumn(title, help=meaning, format="percent", min_value=0, max_value=1, step=0.01, color=BLUE)
+
+
+def _number(title: str, meaning: str | None = None, decimals: int = 0) -> Any:
+    return NumberColumn(title, help=meaning, format=f"%,.{decimals}f")
+
+
+# Downloads keep the engine's column names; any that is not here is shown with its underscores as spaces.
+NAME_HEADINGS = {
+    "variable": "Variable",
+    "parent": "From",
+    "child": "To",
+    "other_parent": "Also from",
+    "parents": "Parents",
+    "children": "Children",
+    "co_parents": "Children's other parents",
+    "parent_states": "Given",
+}
+HEADINGS = {
+    "gain": _number("Gain", "What it adds to the score. It is not an effect size.", 1),
+    "reversible": CheckboxColumn("Direction open", help="The data fit the opposite direction just as well."),
+    "parent_role": TextColumn("Role, from"),
+    "child_role": TextColumn("Role, to"),
+    "confidence": _share("Resamples", "The share of resampled tables in which the link is found again."),
+    "forward": _share("Settled this way"),
+    "backward": _share("Settled the other way"),
+    "learned": CheckboxColumn("In the network"),
+    "settings_share": _share("Settings", "The share of nearby settings under which the link is found again."),
+    "stability": _share("Share of scales"),
+    "either_direction": _share("In either direction"),
+    "rows": _number("Rows"),
+    "nodes": _number("Variables"),
+    "density": NumberColumn("Pairs linked", format="percent", step=0.001),
+    "total_bic": _number("Total BIC", "Fit, less a price for complexity. Compare it only on the same rows.", 1),
+    "score": _number("Score", "What the search maximised. Higher is better.", 1),
+    "mean_blanket_size": _number("Mean blanket size", "How many variables bear directly on each one.", 1),
+    "frequency": NumberColumn("Observed share", format="percent", step=0.001),
+    "probability": NumberColumn("Probability", format="percent", step=0.001),
+    "sparse": CheckboxColumn("Few rows"),
+    "shd": _number("Wrong edges (SHD)", "Missing, extra or turned edges, as far as data can settle directions."),
+    "shd_graphs": _number("SHD, all arrows", "The same, counting every arrow that points the other way."),
+    "precision": _share("Precision", "The share of the links found that are true."),
+    "recall": _share("Recall", "The share of the true links that were found."),
+    "true_score": _number("Score of the true graph", decimals=1),
+    "learned_score": _number("Score of the learned graph", decimals=1),
+    "verdict": MultiselectColumn(
+        "Verdict", width=135, options=list(VERDICT_TONES), color=[TONE_COLOURS[tone] for tone in VERDICT_TONES.values()]
+    ),
+}
+
+
+def result_table(frame: pd.DataFrame, name: str, hide: Collection[str] = (), **options: Any) -> None:
+    """A `table` under plain headings. Hidden columns are still in the download."""
+    headings = {column: HEADINGS.get(column, column.replace("_", " ").capitalize()) for column in frame.columns}
+    names = [column for column in NAME_HEADINGS if column in frame and column not in hide]
+    # Whole survey questions would push every figure out of sight, so they wrap in taller rows.
+    wraps = any(len(text) > LONG_NAME for column in names for text in frame[column].unique())
+    headings |= {column: TextColumn(NAME_HEADINGS[column], width=230 if wraps else None) for column in names}
+    if wraps:
+        options |= {"row_height": TALL_ROW, "height": 38 + round(TALL_ROW * min(len(frame), 6.5))}
+    table(frame, name, columns=headings | dict.fromkeys(hide), **options)
+
+
+def variable_picker(run: "Run", key: str, title: str = "Variable") -> str:
+    """It opens on the target of the visitor's what-if question."""
+    what_if = current_what_if()
+    first = run.variables.index(what_if.target) if what_if and what_if.target in run.variables else 0
+    return st.selectbox(title, run.variables, first, key=key, width=420, persist_state="session")
+
+
+def view_picker(views: Sequence[str], key: str) -> str:
+    return st.segmented_control("View", views, default=views[0], required=True, key=key, label_visibility="collapsed")
+
+
+def edges_to_draw(edges: pd.DataFrame, key: str) -> tuple[pd.DataFrame, slice]:
+    """For a figure with a row for each edge: the edges of a chosen variable or of all, and the page of them to draw."""
+    pairs = edges[["parent", "child"]]
+    if len(pairs.drop_duplicates()) >= FOCUS_FROM:
+        names = sorted({*edges["parent"], *edges["child"]})
+        name = st.selectbox("Edges of", names, None, placeholder="All variables", key=f"{key}_focus", width=320)
+        if name is not None:
+            edges = edges[(pairs == name).any(axis=1)]
+    return edges, page_of(len(edges[["parent", "child"]].drop_duplicates()), key)
+
+
+def page_of(total: int, key: str) -> slice:
+    start = 0
+    if total > MOST_ROWS:
+        start = st.selectbox(
+            "Showing",
+            range(0, total, MOST_ROWS),
+            format_func=lambda first: f"{first + 1:,} to {min(first + MOST_ROWS, total):,} of {total:,}",
+            key=f"{key}_page_of_{total}",
+            width=200,
+        )
+    return slice(start, start + MOST_ROWS)
+
+
+def check_button(
+    text: str, title: str, check: Callable[..., "Run"], key: str, kind: Literal["primary", "secondary"] = "secondary"
+) -> None:
+    """Run `check(progress=, checkpoints=)` in the background, and save the run that it returns over the current one."""
+    space = workspace()
+    if st.button(text, key=key, type=kind, icon=":material/play_arrow:", disabled=space.busy):
+        checkpoints = space.checkpoints()
+        with plain_errors():
+            start_job(
+                title,
+                lambda progress: check(progress=progress, checkpoints=checkpoints),
+                lambda run: space.keep(run, replace=True),
+            )
+    if space.job and space.busy and space.job.title == title and kind == "secondary":
+        note("Running. Progress is at the top of the page.")

@@ -1,0 +1,92 @@
+"""One network against another: any two that are chosen, or a known one against what is learned back from it."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+import engine
+from dashboard.figures.edge_graphs import change_meanings
+from dashboard.figures.validation import recovery_curve
+from dashboard.state import workspace
+from dashboard.widgets.charts import chart
+from dashboard.widgets.difference import show_difference
+from dashboard.widgets.results import check_button, result_table
+from dashboard.widgets.stability.networks import network_picker
+from dashboard.widgets.text import label, note
+from engine import InputError, narrative
+from engine.stability.recovery import Recovery
+
+if TYPE_CHECKING:
+    from engine.runs import Run
+
+RECOVERY_MEANINGS = {"same": "found", "extra": "false", "missing": "missed", "turned": "wrong direction"}
+USUAL_ROWS = (100, 300, 1_000, 3_000, 10_000, 30_000, 100_000)
+
+
+def compare(run: "Run") -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        first = network_picker(run, "First network", "first")
+    with right:
+        second = network_picker(run, "Second network", "second", last_scale=True)
+    if first is None or second is None:
+        return
+    if first.network is second.network:
+        note("Choose two different networks. To compare algorithms, learn with each: every run is saved.")
+        return
+    pair = first.network, second.network
+    found = workspace().remember("comparison", pair, lambda: engine.compare(*pair))
+    if len(found.variables) < 2:
+        note("These two networks have no pair of variables in common.")
+        return
+    label(narrative.comparison_headline(found, first.name, second.name))
+    if len(found.variables) < max(len(network.names) for network in pair):
+        note(f"Only the {len(found.variables):,} variables that they share are compared.")
+    show_difference(found, change_meanings("in the first", "in the second"), "comparison")
+
+
+def recovery(run: "Run") -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        known = network_picker(run, "Draw rows from", "known")
+    if known is None:
+        return
+    with right, st.container(horizontal=True, vertical_alignment="bottom"):
+        typed = st.multiselect(
+            "Row counts",
+            [f"{rows:,}" for rows in USUAL_ROWS],
+            placeholder="Automatic",
+            accept_new_options=True,
+            select_all=False,
+            key="recovery_rows",
+        )
+        settings = workspace().settings if workspace().stale else run.requested
+        check = partial(engine.recover, run, _row_counts(typed), known.network, known.name, settings)
+        check_button("Test", "Running the recovery test", check, "recover")
+    done = {own.name: own for own in run.checks.recoveries}
+    if found := done.pop(known.name, None):
+        _show_recovery(found, known.network.rows)
+    else:
+        note("Rows are drawn from a network taken as true. The test shows how much of it is learned back from them.")
+    if done:
+        with st.expander("Earlier tests"):
+            name = st.selectbox("Network", list(done), key="earlier_recovery")
+            result_table(done[name].table, "earlier_recovery")
+
+
+def _row_counts(typed: list[str]) -> list[int] | None:
+    try:
+        return [int(text.replace(",", "")) for text in typed] or None
+    except ValueError:
+        raise InputError("Each row count must be a whole number, such as 5000.") from None
+
+
+def _show_recovery(found: Recovery, have: int | None) -> None:
+    label(narrative.recovery_headline(found))
+    trials = {trial.rows: trial for trial in found.trials}
+    if len(trials) > 1:
+        chart(recovery_curve(found, have), "recovery_curve", "The share of the links recovered, by the number of rows")
+    result_table(found.table, "recovery")
+    rows = st.selectbox("Learned from", list(trials), len(trials) // 2, "{:,} rows".format, width=200)
+    show_difference(trials[rows].comparison, RECOVERY_MEANINGS, "recovery_difference")

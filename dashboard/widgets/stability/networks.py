@@ -1,0 +1,60 @@
+"""Choosing a network from anywhere: this run, a past run, the sample or a file."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import streamlit as st
+
+import engine
+from dashboard.state import workspace
+from dashboard.widgets.learning.past_runs import describe, saved_runs
+from engine.formats import READABLE
+from sample_data import ASIA_NETWORK
+
+if TYPE_CHECKING:
+    from engine.inference import Network
+    from engine.runs import Run
+
+THIS_RUN, SAMPLE, IMPORTED, FILE = "this run", "sample", "imported", "file"
+
+
+class Chosen(NamedTuple):
+    name: str
+    network: "Network"
+
+
+def network_picker(run: "Run", title: str, key: str, last_scale: bool = False) -> Chosen | None:
+    """None while a file is awaited. With `last_scale`, a run opens at its last scale rather than its first."""
+    space = workspace()
+    sources: dict[str | Path, str] = {THIS_RUN: "This run"}
+    others = {saved.folder: saved for saved in saved_runs() if saved.folder != space.run_folder}
+    sources |= {folder: f"{saved.name} · {describe(saved)}" for folder, saved in others.items()}
+    if space.imported is not None:
+        sources[IMPORTED] = space.imported_name
+    sources |= {SAMPLE: "The chest clinic sample's true network", FILE: "A network file…"}
+    with st.container(horizontal=True):
+        source = st.selectbox(title, list(sources), format_func=sources.__getitem__, key=f"{key}_source")
+        if source == THIS_RUN:
+            return _at_scale(run, "this run", key, last_scale)
+        if isinstance(source, Path):
+            other = space.remember(key, source, lambda: engine.open_run(space.files.confine(source)))
+            return _at_scale(other, f"the run of {others[source].saved:%d %b, %H:%M:%S}", key, last_scale)
+    if source == IMPORTED and space.imported is not None:
+        return Chosen(space.imported_name, space.imported)
+    if source == SAMPLE:
+        return Chosen(
+            "the chest clinic network", space.remember(key, source, partial(engine.read_network, ASIA_NETWORK))
+        )
+    upload = st.file_uploader("Network file", [*READABLE, "gz"], key=f"{key}_file", label_visibility="collapsed")
+    if upload is None:
+        return None
+    read = partial(engine.read_network, upload.name, upload.getvalue())
+    return Chosen(upload.name, space.remember(key, upload.file_id, read))
+
+
+def _at_scale(run: "Run", name: str, key: str, last_scale: bool) -> Chosen:
+    if len(run.scales) == 1:
+        return Chosen(name, run.network())
+    scale = st.selectbox("Scale", run.scales, len(run.scales) - 1 if last_scale else 0, key=f"{key}_scale", width=160)
+    return Chosen(f"{name} at {scale}", run.network(scale))

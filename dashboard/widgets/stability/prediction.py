@@ -1,0 +1,62 @@
+"""Does the network predict rows that it has not seen?"""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+import engine
+from dashboard import navigation
+from dashboard.figures.validation import calibration_plot, confusion_plot, roc_plot
+from dashboard.widgets.charts import chart
+from dashboard.widgets.explain import explain
+from dashboard.widgets.results import check_button, variable_picker
+from dashboard.widgets.scales import scale_picker
+from dashboard.widgets.text import figures, label, note
+from engine import narrative
+from engine.stability.validation import FOLDS, Validation
+
+if TYPE_CHECKING:
+    from engine.runs import Run
+
+
+def prediction(run: "Run") -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        target = variable_picker(run, "validation_target", "Predict")
+        scale = scale_picker(run.scales, "validation_scale")
+        if run.study:
+            folds = st.number_input("Folds", 2, 20, FOLDS, key="folds", width=130)
+            check = partial(engine.validate, run, target, scale, folds)
+            check_button("Test", "Testing the predictions", check, "validate")
+    done = {(own.target, own.scale): own for own in run.checks.validations}
+    if found := done.pop((target, scale), None):
+        _show(found)
+    elif run.study:
+        note("Each part of the rows is held out in turn, and predicted by a network learned from the others.")
+    else:
+        note("A saved run holds no original values. Load its data and learn again to test its predictions.")
+        navigation.link("data", "Choose data")
+    if done:
+        note(f"Already tested: {'; '.join(f'{t} at {s}' if len(run.scales) > 1 else t for t, s in done)}.")
+
+
+def _show(found: Validation) -> None:
+    label(narrative.validation_headline(found))
+    figures(
+        {
+            "predicted right": f"{found.accuracy:.1%}",
+            "right by guessing": f"{found.baseline_accuracy:.1%}",
+            "log loss (lower is better)": f"{found.log_loss:.3f}",
+            "log loss by guessing": f"{found.baseline_log_loss:.3f}",
+        }
+    )
+    plots = {
+        "confusion": ("What is mistaken for what", confusion_plot),
+        "roc": ("Catches against false alarms (ROC)", roc_plot),
+        "calibration": ("Do the chances come true?", calibration_plot),
+    }
+    for column, (key, (title, plot)) in zip(st.columns(3, gap="medium"), plots.items(), strict=True):
+        with column:
+            label(title)
+            chart(plot(found), key, title)
+    explain("validation", partial(narrative.explain_validation, found), "Explain this test")

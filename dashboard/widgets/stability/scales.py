@@ -1,0 +1,76 @@
+"""Which edges hold from one scale to the next."""
+
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from dashboard.figures.across_scales import MANY_SCALES, blanket_heatmap, density_plot, presence_heatmap
+from dashboard.figures.edge_graphs import stable_graph
+from dashboard.figures.edge_rows import MOST_ROWS
+from dashboard.state import workspace
+from dashboard.widgets.charts import chart
+from dashboard.widgets.graph import graph_panel
+from dashboard.widgets.results import edges_to_draw, result_table, variable_picker, view_picker
+from dashboard.widgets.text import label, note
+from engine import narrative
+from engine.runs import evidence
+
+if TYPE_CHECKING:
+    from engine.runs import Run
+
+
+def across_scales(run: "Run") -> None:
+    if len(run.scales) == 1:
+        note("This run has one scale, so nothing was compared. Load one table for each scale on the Data page.")
+    elif run.edges.empty:
+        note("No scale has any edge.")
+    else:
+        views = {"Edge by scale": _heat_map, "Stable edges": _stable_edges, "Blanket and density": _one_target}
+        views[view_picker(list(views), "scales_view")](run)
+
+
+def _heat_map(run: "Run") -> None:
+    cells = workspace().remember("presence", run, lambda: evidence.presence(run))
+    varies = cells["status"].ne(evidence.PRESENT).groupby([cells["parent"], cells["child"]]).transform("any")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        # Otherwise a large network's first page would be one block of blue.
+        long = len(cells) > MOST_ROWS * len(run.scales) and varies.any()
+        only_varying = long and st.toggle("Only edges that differ between scales", True, key="varying")
+        edges, rows = edges_to_draw(cells[varies] if only_varying else cells, "presence")
+    chart(presence_heatmap(edges, rows), "presence_heatmap", "Which edges are found at which scales")
+    if run.checks.absences is None:
+        note("A gap may only mean that a scale has too few rows. Run the checks to mark which.")
+
+
+def _stable_edges(run: "Run") -> None:
+    total = len(run.scales)
+    shares = [count / total for count in range(1, total + 1)]
+    threshold = st.select_slider(
+        "Stable when found at",
+        shares,
+        next(share for share in shares if share >= (run.settings.stable_threshold or 1) - 1e-9),
+        format_func=lambda share: f"{round(share * total)} of {total} scales",
+        key=f"stable_threshold_{total}",
+        width=420,
+    )
+    table, graph = workspace().remember(
+        "stable edges", (run, threshold), lambda: (run.stability_at(threshold), stable_graph(run, threshold))
+    )
+    label(narrative.scales_headline(run, threshold))
+    graph_panel(graph, "stable", height=460)
+    result_table(table, "edge_stability", ["count"])
+
+
+def _one_target(run: "Run") -> None:
+    blanket, density = st.columns([3, 2], gap="large") if len(run.scales) <= MANY_SCALES else [st.container()] * 2
+    with blanket:
+        label("What bears directly on one variable")
+        target = variable_picker(run, "blanket_target")
+        if any(run.network(scale).blanket(target) for scale in run.scales):
+            figure = workspace().remember("blanket", (run, target), lambda: blanket_heatmap(run, target))
+            chart(figure, "blanket_heatmap", "The variable's Markov blanket at each scale")
+        else:
+            note("It is linked to nothing at any scale.")
+    with density:
+        label("How dense each network is")
+        chart(density_plot(run), "density_plot", "The share of pairs that are linked at each scale")

@@ -1,0 +1,91 @@
+"""One verdict for each link, and the figures behind the one selected."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import streamlit as st
+
+import engine
+from dashboard.figures.edge_graphs import verdict_graph
+from dashboard.state import workspace
+from dashboard.widgets.graph import graph_panel
+from dashboard.widgets.results import check_button, result_table, view_picker
+from dashboard.widgets.text import headline, label, note
+from engine import narrative
+from engine.runs.checking import USUAL_CHECKS
+from engine.stability.verdicts import MEANINGS
+
+if TYPE_CHECKING:
+    from engine.runs import Run
+
+UNCHECKED = "The checks learn the network again from resampled rows and under nearby settings, and judge each link."
+UNFINISHED = "Some checks have not been run yet, and could lower these verdicts."
+SELECTED = "verdict_link"
+BADGES: dict[str, Any] = {"solid": "blue", "likely": "gray", "specific to scale": "green", "fragile": "orange"}
+IN_THE_CARD = ("forward", "backward", "scale", "found_at", "truly_absent_at", "too_few_rows_at")
+PLACES = {"found_at": "Found at", "truly_absent_at": "Truly absent at", "too_few_rows_at": "Too few rows to tell at"}
+
+
+def verdicts_lead(run: "Run") -> None:
+    """The finding so far, and the one button for whichever of the usual checks are still to be run."""
+    checks = run.checks
+    done = {"bootstrap": checks.bootstrap, "size-matched": checks.absences is not None, "settings": checks.settings}
+    due = [] if run.edges.empty else [check for check in USUAL_CHECKS if not done[check]]
+    finding = workspace().remember("stability headline", run, lambda: narrative.stability_headline(run))
+    advice = UNFINISHED if checks.bootstrap else UNCHECKED
+    headline(finding, advice if due else "")
+    if due:
+        text = "Finish the checks" if checks.bootstrap else "Run the checks"
+        check_button(text, "Checking the edges", partial(engine.check, run, due), "run_checks", "primary")
+
+
+def verdicts(run: "Run") -> None:
+    main, side = st.columns([2.6, 1], gap="medium")
+    with main:
+        with st.container(horizontal=True, horizontal_alignment="distribute"):
+            view = view_picker(("List", "Graph"), "verdict_view")
+            links = run.verdicts if view == "Graph" else _of_one_verdict(run.verdicts)
+        if view == "Graph":
+            graph = workspace().remember("verdict graph", run, lambda: verdict_graph(run))
+            selected = graph_panel(graph, "verdict_graph", height=460).edge
+        else:
+            result_table(links, "verdicts", IN_THE_CARD, on_pick=_select)
+            selected = st.session_state.get(SELECTED)
+    pairs = list(zip(links["parent"], links["child"], strict=True))
+    with side, st.container(border=True):
+        _evidence(run, links.iloc[pairs.index(selected) if selected in pairs else 0])
+
+
+def _of_one_verdict(links: pd.DataFrame) -> pd.DataFrame:
+    """The doubtful links come last in a long list, so one click brings them forward."""
+    counts = links["verdict"].value_counts(sort=False).to_dict()
+    if len(counts) == 1:
+        return links
+    chosen = st.pills(
+        "Show only",
+        list(counts),
+        format_func=lambda verdict: f"{counts[verdict]:,} {verdict}",
+        key="verdict_filter",
+        label_visibility="collapsed",
+    )
+    return links[links["verdict"] == chosen] if chosen in counts else links
+
+
+def _select(row: "pd.Series[str]") -> None:
+    st.session_state[SELECTED] = (row["parent"], row["child"])
+
+
+def _evidence(run: "Run", link: pd.Series) -> None:
+    label(f"{link['parent']} → {link['child']}")
+    st.badge(link["verdict"].capitalize(), color=BADGES[link["verdict"]])
+    note(MEANINGS[link["verdict"]])
+    st.progress(link["confidence"], f"Found in {link['confidence']:.0%} of resamples")
+    st.progress(
+        link["forward"], f"Direction settled as shown in {link['forward']:.0%}, opposite in {link['backward']:.0%}"
+    )
+    if pd.notna(share := link["settings_share"]):
+        st.progress(share, f"Found under {share:.0%} of nearby settings")
+    if len(run.scales) > 1:
+        places = [f"{wording} {link[column]}." for column, wording in PLACES.items() if link[column]]
+        note("\n".join([*places, f"The shares above are for {link['scale']}."]))

@@ -1,0 +1,54 @@
+"""What was learned: a sentence and the graph first, then the tables behind them."""
+
+import streamlit as st
+
+from dashboard.state import workspace
+from dashboard.widgets.frame import invite_learning, need_run
+from dashboard.widgets.learning import details
+from dashboard.widgets.learning.network import caveats, network_lead, network_view, what_if_button
+from dashboard.widgets.learning.past_runs import past_runs
+from dashboard.widgets.learning.revisions import review, revision_lead, under_review
+from dashboard.widgets.scales import chosen_scale, scale_picker
+from dashboard.widgets.text import plain_errors
+
+if workspace().run is None:
+    invite_learning()
+    st.subheader("Past runs", anchor=False)
+    past_runs()
+    st.stop()
+
+# Whatever comes and goes above the graph stays in one slot, so that the graph keeps its zoom.
+with st.container():
+    run = need_run()
+    scale, revision = chosen_scale(run.scales), under_review(run)
+    caveats(run)
+    lead, controls = st.columns([3, 1], gap="medium")
+    with lead:
+        if revision:
+            revision_lead(revision, run, scale)
+        else:
+            network_lead(run, scale)
+    with controls, st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        scale_picker(run.scales, width="stretch")
+        what_if_button()
+
+with st.container():
+    if revision:
+        review(revision, run, scale)
+    else:
+        network_view(run, scale)
+
+sections = {
+    "Edges": details.edges,
+    "Overview": details.overview,
+    "Markov blankets": details.blankets,
+    "Probability tables": details.probability_tables,
+    "V-structures": details.v_structures,
+    "Search": details.search,
+    "Second opinion": details.second_opinion,
+    "Past runs": details.history,
+}
+for tab, section in zip(st.tabs(list(sections), key="details", on_change="rerun"), sections.values(), strict=True):
+    if tab.open:
+        with tab, plain_errors():
+            section(run, scale)

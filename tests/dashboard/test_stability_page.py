@@ -1,0 +1,164 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import engine
+from engine.stability.bootstrap import Tallies, Tally
+from engine.stability.checks import Checks
+from sample_data import ASIA_NETWORK, SAMPLES
+
+FOLDS = ["across_scales", "bootstrap", "settings", "orders", "prediction", "recovery", "compare"]
+AWKWARD = ["<b>x</b>", "</script>", "![a](b)", "<= 3", "=1+1", "href_count", "../x", "高"]
+
+
+@pytest.fixture
+def scaled(space):
+    space.keep(engine.learn(SAMPLES["landscape"].path, scales=["4km", "6km", "8km"], bootstrap=10))
+    return space.run
+
+
+class Page:
+    """AppTest cannot open a fold, so the wanted ones are opened again before each drawing."""
+
+    def __init__(self, app, space, *folds):
+        self.app, self.space, self.folds = app, space, folds
+        self.draw()
+
+    def draw(self):
+        for fold in FOLDS:
+            self.app.session_state[f"fold_{fold}"] = fold in self.folds
+        assert not self.app.run().exception
+        return self.app
+
+    def press(self, key):
+        self.app.button(key).click()
+        self.draw()
+        if self.space.job:
+            assert self.space.job.wait(120)
+        return self.draw()
+
+    def choose(self, key, value):
+        self.app.get_by_key(key).set_value(value)
+        return self.draw()
+
+
+@pytest.fixture
+def unfold(open_page, space):
+    return lambda *folds: Page(open_page("stability"), space, *folds)
+
+
+def test_one_button_gives_every_link_a_verdict_and_saves_it(asia_run, space, unfold, text_of):
+    space.keep(asia_run)
+    page = unfold("across_scales")
+    assert "nothing was compared" in text_of(page.app)
+    app = page.press("run_checks")
+    assert len(app.dataframe[0].value) == len(asia_run.edges)
+    assert engine.open_run(space.run_folder).verdicts.equals(space.run.verdicts)
+    assert "run_checks" not in [button.key for button in app.button]
+
+
+def test_finishing_the_checks_keeps_the_bootstrap(scaled, space, unfold):
+    unfold().press("run_checks")
+    assert space.run.checks.bootstrap == scaled.checks.bootstrap
+    assert space.run.checks.settings and space.run.checks.absences is not None
+
+
+def test_the_selected_link_shows_its_figures(scaled, unfold, text_of):
+    page, link = unfold(), scaled.verdicts.iloc[-1]
+    page.app.session_state["verdict_link"] = (link["parent"], link["child"])
+    app = page.draw()
+    assert f"{link['parent']} → {link['child']}" in text_of(app)
+    assert app.get("progress")[0].proto.text == f"Found in {link['confidence']:.0%} of resamples"
+
+
+def test_the_threshold_decides_which_edges_are_stable(scaled, unfold):
+    page = unfold("across_scales")
+    page.choose("scales_view", "Stable edges")
+    for count in (1, 3):
+        table = page.choose("stable_threshold_3", count / 3).dataframe[-1].value
+        assert list(table["stable"]) == list(table["count"] >= count)
+    assert len(page.choose("scales_view", "Blanket and density").get("plotly_chart")) == 2
+
+
+def test_the_averaged_network_is_adopted_for_review(scaled, space, unfold, text_of):
+    page = unfold("bootstrap")
+    page.choose("needed", 90)
+    app = page.press("adopt")
+    assert space.run.averaged_at == 0.9
+    assert "Averaging at 90%" in text_of(app)
+
+
+def test_strong_links_that_the_run_missed_are_listed(asia_run, space, unfold):
+    asia, smoke, xray = map(asia_run.variables.index, ("asia", "smoke", "xray"))
+    tallies = Tallies(10, (Tally(asia, smoke, 9, 0), Tally(asia, xray, 6, 0)))
+    space.keep(replace(asia_run, checks=Checks(bootstrap={"asia": tallies})))
+    page = unfold("bootstrap")
+    assert list(page.app.dataframe[-1].value["child"]) == ["smoke"]
+    assert list(page.choose("needed", 50).dataframe[-1].value["child"]) == ["smoke", "xray"]
+
+
+@pytest.mark.parametrize(("check", "finding"), [("settings", "came back in every"), ("orders", "Two orders give")])
+def test_sensitivity(check, finding, asia_run, space, unfold, text_of):
+    space.keep(asia_run)
+    assert finding in text_of(unfold(check).press(check))
+
+
+def test_validation_shows_its_figures_and_three_plots(asia_run, space, unfold, text_of):
+    space.keep(asia_run)
+    page = unfold("prediction")
+    page.choose("validation_target", "dysp")
+    app = page.press("validate")
+    (result,) = space.run.checks.validations
+    assert result.target == "dysp" and f"{result.accuracy:.1%}" in text_of(app)
+    assert len(app.get("plotly_chart")) == 3
+
+
+def test_a_reopened_run_says_what_validation_needs(asia_run, space, unfold, text_of):
+    space.keep(engine.open_run("run.zip", asia_run.to_zip()))
+    assert "no original values" in text_of(unfold("prediction").app)
+
+
+def test_recovery_of_the_sample_network(asia_run, space, unfold):
+    space.keep(asia_run)
+    page = unfold("recovery")
+    page.choose("known_source", "sample")
+    page.choose("recovery_rows", ["100", "3,000"])
+    table = page.press("recover").dataframe[0].value
+    assert list(table["rows"]) == [100, 3000]
+    assert table["recall"][1] > table["recall"][0]
+
+
+def test_scales_past_runs_and_files_are_compared(scaled, asia_run, space, unfold, text_of):
+    asia_run.save(space.files.runs / "earlier")
+    page = unfold("compare")
+    assert "Compared with this run at 4km, this run at 8km" in text_of(page.app)
+    assert "no pair of variables in common" in text_of(page.choose("second_source", space.files.runs / "earlier"))
+    page.choose("first_source", "file")
+    app = page.choose("first_file", ("true.bif", ASIA_NETWORK.read_bytes(), "text/plain"))
+    assert "Compared with true.bif, the run of" in text_of(app)
+    assert "bad.bif cannot be opened" in text_of(page.choose("first_file", ("bad.bif", b"{", "text/plain")))
+
+
+def fully_checked(tables, target):
+    run = engine.check(engine.learn(tables), ["bootstrap", "size-matched", "settings", "orders"], 10)
+    return engine.recover(engine.validate(run, target), [50, 200], name="this run at a")
+
+
+def test_every_fold_copes_with_an_empty_network(space, unfold, text_of):
+    rows = pd.DataFrame(np.random.default_rng(0).integers(3, size=(600, 2)), columns=["p", "q"])
+    space.keep(fully_checked({"a": rows[:300], "b": rows[300:]}, "p"))
+    assert "none to check" in text_of(unfold(*FOLDS).app)
+
+
+def test_awkward_names_never_reach_markdown_or_html(space, unfold):
+    rows = engine.read_table(SAMPLES["asia"].path)[:2000].set_axis(AWKWARD, axis=1)
+    space.keep(fully_checked({"a": rows, "<b>x</b>": rows[:500]}, AWKWARD[-1]))
+    app = unfold(*FOLDS).app
+    assert not any("<b>x</b>" in part.proto.body for part in app.get("html"))
+    assert not any(
+        "\\u003cb\\u003ex" in part.proto.spec or "<b>x" in part.proto.spec for part in app.get("plotly_chart")
+    )
+    labels = [part.value for part in app.markdown] + [part.label for part in (*app.button, *app.selectbox)]
+    assert not any(name in label for name in AWKWARD for label in labels)

@@ -1,6 +1,7 @@
 """Choosing how to answer: one junction tree, several smaller ones, or sampling."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -37,6 +38,9 @@ MAX_ATTEMPTS = 16
 ORDERING_WORK = 10**7  # Attempts times variables squared: a fraction of a second.
 HOPELESS_CELLS = 10**10  # No luck in ordering brings such a tree within the budget.
 BRIEF_CELLS, BRIEF_CASES = 2**22, 4_000
+
+# The last workspace, for the next question of any thread: fresh memory can cost more than the arithmetic in it.
+_spare: deque[Workspace] = deque(maxlen=1)
 
 
 class Plan(NamedTuple):
@@ -146,9 +150,16 @@ class Solver:
 
 def propagate(factors: Factors, evidence: Evidence, plan: Plan, posteriors: Floats) -> float:
     """Write the plan's posteriors, and return the log probability of the evidence."""
-    work = workspace(plan.cells)
+    try:
+        work = _spare.pop()
+    except IndexError:
+        work = workspace(plan.cells)
+    if len(work.cells) < plan.cells:
+        work = workspace(plan.cells)
     log_evidence = _possible(collect(factors, evidence, plan.tree, work, False))
     distribute(factors, evidence.codes, plan.tree, work, posteriors)
+    if len(work.cells) <= MAX_CELLS / 2:
+        _spare.append(work)
     return log_evidence
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from openai import OpenAI
 
 URL, MODEL, KEY, TIMEOUT = (f"BAYESCAPE_LLM_{name}" for name in ("URL", "MODEL", "KEY", "TIMEOUT"))
-DEFAULT_SECONDS = 60.0
+DEFAULT_SECONDS = 120.0  # A local model on a busy processor can take a minute.
 LONGEST_REPLY = 6_000
 ADVICE = {401: f" Check {KEY}.", 403: f" Check {KEY}.", 404: f" Check {URL} and {MODEL}."}
 PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}

@@ -31,7 +31,7 @@ def describe_link(network: Network, parent: str, child: str) -> str:
     elif found.lean:
         opening = _tendency(network, parent, child, found.lean == "rises")
     if found.contrast is None:
-        return f"{opening}, only through which rows are blank."
+        return f"{opening}, though the rows where both are known do not show how."
     blanks = " The two also tend to be blank together." * found.blank_together
     return f"{opening}: {_shares(found.contrast, parent)}.{blanks}"
 
@@ -76,7 +76,7 @@ def explain_edge(run: "Run", scale: str | None, parent: str, child: str) -> Pass
             + f" Knowing {named(edge['parent'])} removes {strength} of the uncertainty about {named(edge['child'])}"
             f"{known}."
         ),
-        Text(_direction(bool(edge["reversible"]))),
+        Text(_direction(run, edge["parent"], edge["child"], bool(edge["reversible"]))),
         Text(describe_support(run, parent, child)),
         note(f"{GAIN} {OBSERVATIONAL}"),
     ]
@@ -90,7 +90,9 @@ def _linking(run: "Run", first: str, second: str) -> pd.DataFrame:
     return linking
 
 
-def _direction(reversible: bool) -> str:
+def _direction(run: "Run", parent: str, child: str, reversible: bool) -> str:
+    if (parent, child) in run.settings.required:
+        return "The settings require this arrow, so it is there whatever the data say."
     if reversible:
         return "The data do not settle the direction: a graph with this arrow reversed fits equally well."
     return "The direction is fixed, either by the pattern of the links around it or by a constraint."

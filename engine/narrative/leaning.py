@@ -34,7 +34,7 @@ class Contrast:
 @dataclass(frozen=True)
 class Leaning:
     lean: Lean | None  # Of the child as the parent goes up, other parents being equal. None without an order.
-    contrast: Contrast | None  # None if the link lies wholly in the blanks.
+    contrast: Contrast | None  # None if either variable has only one state besides its blanks.
     blank_together: bool
 
 

@@ -172,7 +172,7 @@ def describe_checks(run: "Run") -> list[str]:
     if checks.absences:
         sentences.append(
             f"Size-matched check: where a scale lacks a link, a scale that has it was cut to no more rows, {REPEATS} "
-            f"times. If the link survived in at least {SURVIVES:.0%} of them, it counts as truly absent."
+            f"times. If the link survived in at least {round(SURVIVES * REPEATS)} of them, it counts as truly absent."
         )
     if kinds := dict.fromkeys(variant.kind for variants in checks.settings.values() for variant in variants):
         changes = {

@@ -1,6 +1,7 @@
 """The report: findings first, then the evidence, then the methods."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from engine.data.wording import counted
@@ -76,15 +77,15 @@ def _summary(run: "Run", scale: str) -> Passage:
     findings += blank_warning(run, scale)
     if not run.edges.empty:
         findings.append(stability_headline(run))
-    for validation in _shown_validations(run, scale):
-        findings.append(
-            validation_headline(validation) + f" This is at {validation.scale}." * (validation.scale != scale)
-        )
+
+    def placed(text: str, own_scale: str) -> str:
+        return text if own_scale == scale else f"{text} This is at {own_scale}."
+
+    findings += [placed(validation_headline(own), own.scale) for own in _shown_validations(run, scale)]
     for name, scenario in list(run.scenarios.items())[:SUMMARISED_SCENARIOS]:
-        try:
-            findings.append(f"Scenario “{name}”: {ask(run.network(scenario.scale), scenario).sentence}")
-        except InputError:
-            continue  # Its own section gives the reason.
+        with suppress(InputError):  # Its own section gives the reason.
+            answer = ask(run.network(scenario.scale), scenario)
+            findings.append(placed(f"Scenario “{name}”: {answer.sentence}", run.scale(scenario.scale)))
     if run.failures:
         findings.append(f"No network could be learned at {joined(list(run.failures))}; the methods say why.")
     return [lead(findings[0]), *itemised(findings[1:]), note(OBSERVATIONAL)]
@@ -123,7 +124,7 @@ def _outcomes(run: "Run", scale: str) -> Passage:
         passage += [Heading(f"What bears on {named(name)}"), *headline]
         if network.blanket(name):
             outcome = being(name, default_state(network.variable(name)))
-            caption = sentence(f"{at_scale(run, scale)}how far knowing one variable moves the chance of {outcome}")
+            caption = sentence(f"{at_scale(run, scale)}how far knowing just one variable moves the chance of {outcome}")
             passage.append(Picture("influence", scale, caption, Scenario(target=name)))
         passage += describe_blanket(run, scale, name)
     return passage

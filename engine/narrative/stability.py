@@ -124,7 +124,8 @@ def _second_opinions(run: "Run") -> Passage:
 def _overlap(comparison: Comparison) -> str:
     found = comparison.classes
     shared = found.same + found.turned
-    return f"{shared:,} of the {counted(shared + found.missing, 'link')}, and {counted(found.extra, 'other')}"
+    others = counted(found.extra, "other") if found.extra else "no others"
+    return f"{shared:,} of the {counted(shared + found.missing, 'link')}, and {others}"
 
 
 def comparison_headline(comparison: Comparison, first: str, second: str) -> str:

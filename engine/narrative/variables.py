@@ -73,12 +73,10 @@ def explain_cpt(run: "Run", scale: str | None, variable: str) -> Passage:
     *parents, outcome = network.family(child)
     assert network.counts is not None
     rows = network.counts[child].sum(axis=-1).ravel()
-    if parents:
-        opening = (
-            f"This table gives the chances of {named(outcome.name)} for each of {len(rows):,} "
-            f"{by_number(len(parents), 'states', 'combinations')} of {names_of(v.name for v in parents)}."
-        )
-        links = [describe_link(network, parent.name, outcome.name) for parent in parents]
+    if given := [parent.name for parent in parents]:
+        each = by_number(len(parents), "state", "combination")
+        opening = f"This table gives the chances of {named(outcome.name)} for each {each} of {names_of(given)}."
+        links = [describe_link(network, parent, outcome.name) for parent in given]
         body = [*_extremes(network, child), *itemised(links), Text(_sparseness(rows.tolist()))]
     else:
         opening = f"{named(outcome.name)} has no parents, so its table is its share of the rows in each state."

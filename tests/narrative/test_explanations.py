@@ -56,6 +56,7 @@ def test_a_table_names_its_extremes_and_its_thin_lines():
     assert "has no parents" in to_markdown(narrative.explain_cpt(plain_run(), "1km", "lottery"))
     thin = engine.learn(FINE.head(30), required=[("src_rain", "fire"), ("wind", "fire")])
     assert "on under 5 rows" in to_markdown(narrative.explain_cpt(thin, None, "fire"))
+    assert "The settings require this arrow" in to_markdown(narrative.explain_edge(thin, None, "wind", "fire"))
 
 
 def test_stability_headlines_follow_what_has_been_checked():

@@ -81,4 +81,4 @@ def test_blanks_are_no_step_of_the_order_and_are_named_as_a_reason():
 
 def test_a_link_that_lies_wholly_in_the_blanks_says_so():
     x = Variable("x", ("answered", "(missing)"), missing_state=1)
-    assert "only through which rows are blank" in describe_link(family([[90, 10], [10, 90]], x, YES_NO), "x", "y")
+    assert "where both are known do not show how" in describe_link(family([[90, 10], [10, 90]], x, YES_NO), "x", "y")

@@ -52,6 +52,7 @@ def test_a_scenario_without_an_answer_spoils_nothing_else():
     text = markdown_report(full_run())
     assert "### Outdated\n\nThis scenario has no answer." in text
     assert "Scenario “Dry”: Among cases with src_rain = 0 and wind = 2" in text
+    assert next(line for line in text.splitlines() if "Scenario “Watered”" in line).endswith("This is at 2km.")
 
 
 def test_the_report_needs_no_rows_and_never_claims_a_cause():

@@ -14,6 +14,8 @@ from dashboard.report.workbook import workbook_bytes
 from engine.data import describe_bins
 from tests.narrative.studies import AWKWARD, awkward_run, empty_run, full_run, plain_run
 
+pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")  # Between pandas and its reader.
+
 NAMES = {export.file_name for export in EXPORTS}
 
 
@@ -22,8 +24,7 @@ def make(file_name, run):
 
 
 def read_sheets(content):
-    options = {"engine": "calamine", "engine_kwargs": {"load_merged_cells": False}, "keep_default_na": False}
-    return pd.read_excel(io.BytesIO(content), sheet_name=None, **options)
+    return pd.read_excel(io.BytesIO(content), sheet_name=None, engine="calamine", keep_default_na=False)
 
 
 @pytest.mark.parametrize("make_run", [plain_run, full_run, empty_run, lambda: full_run().without_rows()])

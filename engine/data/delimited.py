@@ -18,6 +18,7 @@ from engine.errors import InputError
 from engine.settings.data import DataSettings
 
 _ENCODING_BYTES = 1 << 25
+_LONGEST_LINE = 1 << 22
 _SAMPLE_BYTES = 1 << 16
 _SAMPLE_LINES = 40
 _EXCEL_HINT = re.compile(r'"?sep=([^\w"])"?\W*?[\r\n]')
@@ -41,6 +42,8 @@ def read_delimited(name: str, content: bytes, settings: DataSettings) -> Table:
 
 def _read_utf8(name: str, content: bytes, encoding: str, settings: DataSettings) -> Table:
     sample = "".join(content[:_SAMPLE_BYTES].decode(errors="ignore").splitlines(keepends=True)[:_SAMPLE_LINES])
+    if len(content) > _LONGEST_LINE and not re.search(rb"[\r\n]", content[:_LONGEST_LINE]):
+        raise InputError(f"{name} is not a table: its first line is over {_LONGEST_LINE >> 20} MB long.")
     if "\0" in sample:
         raise InputError(f"{name} holds NUL bytes, so it is damaged or is not {encoding} text.")
     dialect = _dialect(sample, settings.separator)
@@ -63,7 +66,7 @@ def _dialect(sample: str, separator: str | None) -> type[csv.Dialect]:
     class Dialect(csv.excel):
         delimiter = separator or (found and found.delimiter) or ","
         quotechar = "'" if found and found.quotechar == "'" else '"'
-        escapechar = "\\" if found and found.escapechar == "\\" else None
+        escapechar = "\\" if found and found.escapechar == "\\" and f"\\{quotechar}" in sample else None
         skipinitialspace = delimiter == " " or f"{delimiter} {quotechar}" in sample
 
     return Dialect

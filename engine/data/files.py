@@ -102,10 +102,12 @@ def _read_parquet(name: str, content: bytes) -> Table:
         # Parquet can pack a billion equal values into a few bytes. As text, a cell would take two at least.
         _check_size(name, 2 * file.metadata.num_rows * file.metadata.num_columns)
         batches, size = [], 0
-        for batch in file.iter_batches(batch_size=1 << 14):
+        for batch in file.iter_batches(batch_size=512):
             batches.append(batch)
             _check_size(name, size := size + batch.nbytes)
         frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
+    except MemoryError:
+        raise InputError(f"{name} unpacks to more than this computer's memory holds.") from None
     except (pa.ArrowException, OSError):
         raise InputError(f"{name} is a damaged Parquet file.") from None
     named_index = [level for level in frame.index.names if level is not None and level not in frame]

@@ -57,13 +57,15 @@ def read_plain(cells: pa.ChunkedArray) -> Digits | None:
     """The fast way, for a column of nothing but empty cells and numbers as programs write them."""
     filled = pa.chunked_array([_empty_as_null(chunk) for chunk in cells.chunks], cells.type)
     pointed = bool(_matches(cells[:_SAMPLE], _DECIMAL_POINT).any())
+    values, start = np.empty(len(cells)), 0
     try:
-        for part in (filled[:_SAMPLE], filled):  # A failing cast takes as long as a good one, so try the top first.
-            numbers = part.cast(pa.float64() if pointed else pa.int64())
+        for chunk in filled.chunks:  # Each stays in the processor's cache, and a word ends the attempt early.
+            numbers = chunk.cast(pa.float64() if pointed else pa.int64())
+            values[start : start + len(chunk)] = numbers.to_numpy(zero_copy_only=False)
+            start += len(chunk)
     except pa.ArrowInvalid:
         return None
-    values = numbers.to_numpy(zero_copy_only=False).astype(np.float64, copy=False)
-    if np.count_nonzero(np.isfinite(values)) + numbers.null_count < len(values):
+    if np.count_nonzero(np.isfinite(values)) + filled.null_count < len(values):
         return None
     if not pointed:
         from_zero = cells.filter(pc.starts_with(cells, "0"))

@@ -82,20 +82,19 @@ def load_study(source: Readable | Source | Study, settings: DataSettings) -> Stu
         wanted = [scale for scale in source.scales if scale in (settings.scales or source.scales)]
         study = replace(source, tables=_chosen_scales(source.tables, {}, wanted or settings.scales))
         study = study if settings.variables is None else _with_variables(study, settings.variables)
-    else:
-        made = settings.split_by is not None or settings.cell_sizes
-        read = (
-            source if isinstance(source, Source) else read_source(source, settings, None if made else settings.scales)
-        )
-        study = draft_study(read, settings)
-    check_study(study)
+        _check_usable(study, study.name)
+        return study
+    if not isinstance(source, Source):
+        source = read_source(source, settings, None if settings.makes_scales else settings.scales)
+    study = draft_study(source, settings)
+    _check_usable(study, next(iter(source.tables.values())).name if len(source.tables) == 1 else study.name)
     return study
 
 
 def draft_study(source: Source, settings: DataSettings) -> Study:
     """The study, even if it cannot yet be learned from: a page needs it to show what to mend."""
     tables, failures = dict(source.tables), dict(source.failures)
-    making = settings.split_by is not None or bool(settings.cell_sizes)
+    making = settings.makes_scales
     if making and len(tables) > 1:
         raise InputError(f"Scales can be made from one table only, and {source.name} has {len(tables)}.")
     if not making:
@@ -125,16 +124,16 @@ def draft_study(source: Source, settings: DataSettings) -> Study:
     return study if settings.variables is None else _with_variables(study, settings.variables)
 
 
-def check_study(study: Study) -> None:
+def _check_usable(study: Study, title: str) -> None:
     if len(study.variables) > MAX_VARIABLES:
-        raise InputError(f"{study.name} has {len(study.variables):,} variables. The limit is {MAX_VARIABLES:,}.")
+        raise InputError(f"{title} has {len(study.variables):,} variables. The limit is {MAX_VARIABLES:,}.")
     for columns in study.tables.values():
         for name in study.variables:
-            check_settled(study.name, name, columns[name])
+            check_settled(title, name, columns[name])
     if len(study.variables) < 2:
         reasons = "".join(f" {quoted(name)}: {why}" for name, why in list(study.left_out.items())[:6])
         usable = counted(len(study.variables), "usable column")
-        raise InputError(f"{study.name} has {usable}, and a network needs two.{reasons}")
+        raise InputError(f"{title} has {usable}, and a network needs two.{reasons}")
 
 
 def _rows(columns: Columns) -> int:

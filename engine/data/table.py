@@ -29,8 +29,10 @@ class Text:
 
     @once
     def _dictionary(self) -> tuple[pa.Array, Integers]:
-        encoded = pc.dictionary_encode(self.cells).combine_chunks()
-        return encoded.dictionary, encoded.indices.to_numpy()
+        chunks = pc.dictionary_encode(self.cells).chunks or [pa.array([], pa.string()).dictionary_encode()]
+        spellings = chunks[-1].dictionary  # All chunks share it.
+        narrow = np.min_scalar_type(-len(spellings) - 1)
+        return spellings, np.concatenate([chunk.indices.to_numpy() for chunk in chunks], dtype=narrow)
 
     @once
     def spellings(self) -> Categories:

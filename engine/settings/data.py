@@ -114,6 +114,10 @@ class DataSettings(Checked):
             raise ValueError("Scales come from split_by or from cell_sizes, not from both.")
         return self
 
+    @property
+    def makes_scales(self) -> bool:
+        return self.split_by is not None or bool(self.cell_sizes)
+
     def column(self, name: str) -> ColumnSettings:
         return self.columns.get(name, _AUTOMATIC)
 

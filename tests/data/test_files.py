@@ -122,7 +122,7 @@ def test_sheets(tmp_path, study_of):
     assert len(read_table(path, sheet="2 km")) == 30
     study = study_of(path, sheets_as_scales=True)
     assert (study.scales, list(study.failures)) == (("2 km", "10 km"), ["cover"])
-    with pytest.raises(InputError, match='"nope".*"10 km"'):
+    with pytest.raises(InputError, match=r'"nope".*"10 km"'):
         read_table(path, sheet="nope")
 
 
@@ -205,7 +205,7 @@ def test_awkward_names_and_labels_stay_as_written(write):
     ],
 )
 def test_what_cannot_be_used_is_refused_by_name(write, study_of, content, cause):
-    with pytest.raises(InputError, match=f"^bad.*{cause}"):
+    with pytest.raises(InputError, match=rf"^bad\.csv.*{cause}"):
         study_of(write(content, "bad.csv"))
 
 

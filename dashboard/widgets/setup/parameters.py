@@ -119,7 +119,7 @@ def sparse_warning() -> None:
             where = f" at {scale}" if len(encoded.tables) > 1 else ""
             message(
                 f"Sparse tables are possible: {parents} parents would make about {combinations:,} combinations, with "
-                f"{rows_each:.2g} rows each{where}. Fewer bins or parents keep every table above {FEW_ROWS} rows.",
+                f"{rows_each:.2g} rows each{where}. Fewer bins or parents would give firmer probabilities.",
                 "warning",
             )
 

@@ -61,7 +61,9 @@ def _corrections(layout: Layout | None) -> None:
 
     def select(title: str, name: str, names: dict[Any, str]) -> None:
         value = getattr(settings, name)
-        choose(title, name, value, names if value in names else {**names, value: str(value)}, setting(name), width=200)
+        if value is not None:  # What was found is then the user's own choice, and says nothing of the automatic one.
+            names = {**names, None: "Automatic", value: names.get(value, str(value))}
+        choose(title, name, value, names, setting(name), width=200)
 
     found = layout or Layout()
     with st.container(horizontal=True):

@@ -85,7 +85,7 @@ def change(space: Workspace, **changes: Any) -> None:
     settings = space.settings.but(**changes)
     if _differ(space.settings, settings, SHAPING):
         space.load(loaded_source(space), settings)
-    space.settings = settings.about(_study(space).variables)
+    _keep(space, settings)
 
 
 def change_search(space: Workspace, **changes: Any) -> None:
@@ -119,8 +119,9 @@ def make_scales(space: Workspace, **how: Any) -> None:
 
 
 def shape(space: Workspace) -> Shape:
-    study = _study(space)
-    return Shape(min(map(study.rows, study.scales)), len(study.variables), len(study.scales))
+    from engine.runs.learning import shape_of
+
+    return shape_of(_study(space))
 
 
 def resolved(space: Workspace) -> Settings:
@@ -140,6 +141,14 @@ def _study(space: Workspace) -> "Study":
     if space.study is None:
         raise InputError("Choose some data first.")
     return space.study
+
+
+def _keep(space: Workspace, settings: Settings) -> None:
+    """Constraints follow the chosen variables, and a new one goes last in an order made by hand."""
+    variables = _study(space).variables
+    if isinstance(settings.order, tuple):
+        settings = settings.but(order=tuple(dict.fromkeys([*settings.order, *variables])))
+    space.settings = settings.about(variables)
 
 
 def _differ(one: Settings, other: Settings, names: tuple[str, ...]) -> bool:
@@ -165,7 +174,7 @@ def _attempt(
     except InputError as error:
         space.choices["unsettled"] = Unsettled(origin, settings, source, str(error))
     else:
-        space.settings = settings.about(_study(space).variables)
+        _keep(space, settings)
         give_up(space)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from engine.data.columns import Categories, Column, Numbers, fold
+from engine.data.columns import Categories, Column, Mask, Numbers, fold
 from engine.data.missing import blank_numbers
 from engine.data.numbers import BLANKS, MARKERS, read_each
 from engine.data.sources import OneTable, read_one
@@ -17,6 +17,8 @@ from engine.data.variable import UNOBSERVED, Variable
 from engine.data.wording import listed, quoted
 from engine.errors import InputError
 from engine.settings.data import ColumnSettings, DataSettings
+
+_TYPED = Habits(decimal=None, marks=frozenset(), markers=frozenset(), separator=None, day_first=None)
 
 
 def encode_cases(
@@ -62,30 +64,28 @@ def _as_learned(variable: Variable, raw: Text | Column, habits: Habits | None) -
         assert not isinstance(raw, Text)
         return raw.as_categories() if isinstance(raw, Numbers) and not variable.numeric else raw
     own = ColumnSettings.of(match_case=True, missing_codes=variable.missing_codes)
-    column = understand_column(raw, False, own, habits) if variable.date_part else None
-    if variable.date_part and isinstance(column, Categories) and column.dates:
-        return understand_column(raw, False, own.but(date_part=variable.date_part), habits)
+    if variable.date_part:
+        column = understand_column(raw, False, own.but(date_part=variable.date_part), habits)
+        if column.date_part:  # Otherwise the cells are not dates, and may be years or months already.
+            return column
     column = understand_column(raw, variable.numeric, own, habits)
     return blank_numbers(column, variable.missing_codes) if isinstance(column, Numbers) else column
 
 
-def _place_cases(variable: Variable, column: Column, raw: Text | Column) -> tuple[Codes, np.ndarray]:
+def _place_cases(variable: Variable, column: Column, raw: Text | Column) -> tuple[Codes, Mask]:
     """The states, and which cells are blank."""
     if isinstance(column, Categories):
         states = _states_of_texts(variable, column.labels)
-        marked = [
-            state == UNOBSERVED and fold(label) in BLANKS for label, state in zip(column.labels, states, strict=True)
-        ]
+        pairs = zip(column.labels, states, strict=True)
+        marked = [state == UNOBSERVED and fold(label) in BLANKS for label, state in pairs]
         return np.array([*states, UNOBSERVED], np.uint8)[column.codes], np.array([*marked, True])[column.codes]
     codes, blank = place(variable, column), column.blank
     if column.blanks and not isinstance(raw, Numbers):
         # What is not a number may be a bin's label, as in rows that were drawn from a network.
         words = (raw.spellings if isinstance(raw, Text) else raw).take(np.flatnonzero(blank))
-        words = words.relabel(
-            [label if count else None for label, count in zip(words.labels, words.counts, strict=True)]
-        )
         gaps = MARKERS | set(map(fold, variable.missing_codes))
-        words = words.relabel([None if fold(label) in gaps else label for label in words.labels])
+        counted = zip(words.labels, words.counts, strict=True)
+        words = words.relabel([label if count and fold(label) not in gaps else None for label, count in counted])
         coded = np.append(np.isfinite(read_each(list(words.labels)).with_point), True)
         codes[blank] = place(variable, words)
         blank[blank.copy()] = coded[words.codes]
@@ -120,6 +120,3 @@ def find_state(variable: Variable, value: object) -> int:
             f"{quoted(variable.name)} has no state {quoted(text)}. Its states are {listed(variable.states, 40)}."
         )
     return state
-
-
-_TYPED = Habits(decimal=None, marks=frozenset(), markers=frozenset(), separator=None, day_first=None)

@@ -58,10 +58,11 @@ def find_sources(root: Path) -> dict[Path, str]:
     found: dict[Path, str] = {}
     for batch in find_batches(root).values():
         found[next(iter(batch.values())).parent.parent] = f"batch of {sum(map(_has_rows, batch.values()))} scales"
+    above_batches = {parent for batch in found for parent in (batch, *batch.parents)}  # These open as the batch.
     for folder, files in _walk(root):
         tables = scales_in_order(name for name in files if _is_table(name) and name != BATCH_FILE)
-        if len(tables) > 1:
-            found.setdefault(folder, f"{len(tables)} tables, one a scale")
+        if len(tables) > 1 and folder not in above_batches:
+            found[folder] = f"{len(tables)} tables, one a scale"
         found.update({folder / name: "table" for name in tables})
     return found
 

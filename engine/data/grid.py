@@ -114,7 +114,7 @@ def _has_units(rows: list[Row]) -> bool:
     words = [unit for unit in units if fold(unit) not in MARKERS]
     if any(top in cells for top, cells in others):
         return False
-    return len(words) > 1 or (not others and (bool(words) or set(units) == {"-"}))
+    return len(words) > 1 or (not others and (bool(words) or set(units) - {""} == {"-"}))
 
 
 def _header_votes(first: Row, body: list[Row]) -> int:

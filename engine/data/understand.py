@@ -11,7 +11,7 @@ from engine.data.table import Table, Text
 from engine.data.threads import for_each
 from engine.data.wording import counted, listed, quoted
 from engine.errors import InputError
-from engine.settings.data import ColumnSettings, DataSettings, DecimalMark
+from engine.settings.data import MAX_STATES, ColumnSettings, DataSettings, DecimalMark
 
 Columns = dict[str, Column]
 
@@ -44,7 +44,24 @@ def understand(tables: Mapping[str, Table], settings: DataSettings) -> dict[str,
     for scale, name, column in numbers:
         codes = settings.column(name).missing_codes
         understood[scale][name] = blank_numbers(column, found.get(name, ()) if codes is None else codes)
+    _spell_alike(understood, settings)
     return understood
+
+
+def _spell_alike(understood: dict[str, Columns], settings: DataSettings) -> None:
+    """Yes at one scale and YES at another are one category, spelled as at the first scale that has it."""
+    if len(understood) == 1:
+        return
+    spellings: dict[str, dict[str, str]] = {}
+    for columns in understood.values():
+        for name, column in columns.items():
+            if isinstance(column, Numbers) or settings.column(name).match_case or len(column.labels) > MAX_STATES:
+                continue
+            keys = [fold(label) for label in column.labels]
+            if len(set(keys)) == len(keys):
+                known = spellings.setdefault(name, {})
+                labels = tuple(map(known.setdefault, keys, column.labels))
+                columns[name] = column if labels == column.labels else replace(column, labels=labels)
 
 
 def check_settled(table: str, name: str, column: Column) -> None:

@@ -54,6 +54,8 @@ def test_k2s_order_is_rearranged_by_hand(open_tab, space):
     app.selectbox(key="moved").select("resp_fire_risk").run()
     app.button(key="move_first").click().run().button(key="move_later").click().run()
     assert space.settings.order[:3] == ("src_rainfall_mm", "resp_fire_risk", "ctrl_protected")
+    intake.switch_variables(space, {"grid_row": True})
+    assert (space.settings.order[1], space.settings.order[-1]) == ("resp_fire_risk", "grid_row")
 
 
 def test_an_order_that_limits_hill_climbing_stays_in_view(open_tab, space):

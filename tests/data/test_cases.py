@@ -57,7 +57,7 @@ def test_find_state(learned):
     assert [find_state(size, value) for value in ("31 to 60", 30, "30.5", " 1e3", -9999, None)] == [1, 0, 1, 2, 3, 3]
     assert [find_state(kind, value) for value in ("q", "oak", "elm")] == [1, 1, 2]
     assert (find_state(zone, 2), find_state(floors, 1), find_state(floors, "2.0")) == (1, 0, 1)
-    assert find_state(seen, "2030-06-01") == find_state(seen, "june") == 1
+    assert find_state(seen, "2030-06-01") == find_state(seen, "june") == find_state(seen, 45450) == 1
     assert find_state(Variable("named", ("2", "1")), 1) == 1
 
 

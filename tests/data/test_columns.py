@@ -36,6 +36,13 @@ def test_spellings_of_one_category_merge(read):
     assert read(a=["Yes", "yes", "YES ", "Yes", "Ｙｅｓ", "yes.", "No"])["a"] == ["Yes"] * 6 + ["No"]
 
 
+def test_a_category_has_one_spelling_at_every_scale(study_of):
+    study = study_of(
+        {1: pd.DataFrame({"a": ["Yes", "No"], "b": [1, 2]}), 2: pd.DataFrame({"a": ["NO", "YES"], "b": [1, 2]})}
+    )
+    assert study.frame("2")["a"].tolist() == ["No", "Yes"]
+
+
 def test_case_can_be_all_there_is_to_tell(read):
     assert read(a=["AA", "Aa", "aa"])["a"] == ["AA", "Aa", "aa"]
     assert read(a=["mW", "MW", "kW"], settings={"columns": {"a": {"match_case": True}}})["a"] == ["mW", "MW", "kW"]

@@ -58,6 +58,7 @@ FORMS = {
     "blank lines between": text().replace("\n", "\n\n"),
     "trailing separators": text([HEADER, *([*row, ""] for row in ROWS)]),
     "units": text([HEADER, ["", "m", "plants", ""], *ROWS]),
+    "no units": text([HEADER, ["", "-", "-", ""], *ROWS]),
     "total": text() + "Total,45860,300,\n",
     "footnote": text() + "\nSource: the survey\n",
     "two files joined": text([HEADER, *ROWS[:20], HEADER, *ROWS[20:]]),
@@ -181,7 +182,7 @@ def test_overrides(write):
 
 def test_awkward_names_and_labels_stay_as_written(write):
     names = ["<b>x</b>", "</script>", "![a](b)", "<= 3", "=1+1", "href_count", "../x"]
-    rows = [[names[(i + j) % 7] + "!" for j in range(7)] for i in range(30)]
+    rows = [[names[(i + j) % 7] + " !" for j in range(7)] for i in range(30)]
     frame = read_table(write(text([names, *rows])))
     assert [list(frame.columns), *frame.to_numpy().tolist()] == [names, *rows]
 

@@ -10,6 +10,7 @@ from dashboard.widgets.progress import learn_button
 from dashboard.widgets.setup.controls import action, show_refusal
 from dashboard.widgets.text import headline, label, message, note, plain_errors
 from engine.data import Study
+from engine.data.columns import Numbers
 from engine.data.points import guess_coordinates
 from engine.data.wording import counted, listed
 
@@ -37,8 +38,7 @@ def study_summary(study: Study) -> None:
         name: column.missing_codes
         for columns in study.tables.values()
         for name, column in columns.items()
-        if column.missing_codes[:1] and column.missing_codes[0][1:2].isdigit()
-        if space.settings.column(name).missing_codes is None
+        if isinstance(column, Numbers) and column.missing_codes and space.settings.column(name).missing_codes is None
     }
     if coded:
         _offer_to_keep(coded)

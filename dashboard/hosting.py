@@ -41,7 +41,7 @@ class Files:
 
     def allows(self, path: Path) -> bool:
         """Whether `path`, once links are followed, is in the served folder and not among others' runs."""
-        real = Path(os.path.realpath(path))
+        real = _real(path)
         if not real.is_relative_to(self.folder):
             return False
         among_runs = RUNS in (part.casefold() for part in real.relative_to(self.folder).parts)
@@ -56,15 +56,24 @@ class Files:
         named = Path(os.path.normpath(self.folder / path))
         if "\0" in str(named) or not named.is_relative_to(self.folder) or not self.allows(named):
             raise InputError(f"{path} is outside the folder that this dashboard may read.")
-        self._refuse_links_out(named, set())
-        return named.resolve()
+        real = _real(named)
+        self._refuse_links_out(real, {real})
+        return real
 
     def _refuse_links_out(self, top: Path, seen: set[Path]) -> None:
         for parent, folders, files in os.walk(top):
-            folders[:] = [name for name in folders if not name.startswith(".")]
-            for link in (entry for name in folders + files if (entry := Path(parent, name)).is_symlink()):
+            folders[:] = [name for name in folders if not name.startswith(".")]  # No reader looks in these.
+            # A folder may be a Windows junction, which only its real path gives away.
+            links = [path for name in folders if _real(path := Path(parent, name)) != path]
+            links += [path for name in files if (path := Path(parent, name)).is_symlink()]
+            for link in links:
                 if not self.allows(link):
                     raise InputError(f"{link.relative_to(self.folder)} is a link that leads outside the served folder.")
-                if (real := Path(os.path.realpath(link))) not in seen:
-                    seen.add(real)
-                    self._refuse_links_out(real, seen)
+                if _real(link) not in seen:
+                    seen.add(_real(link))
+                    self._refuse_links_out(_real(link), seen)
+
+
+def _real(path: Path) -> Path:
+    """Unlike `Path.resolve`, this does not raise on a loop of links."""
+    return Path(os.path.realpath(path))

@@ -45,7 +45,7 @@ sections["Scenarios"] = comparisons.scenarios
 if not workspace().read_only:
     sections["Score cases"] = files.score_cases
 sections["Export"] = files.exchange
-tabs = st.tabs(list(sections), key="section", on_change="rerun")
+tabs = st.tabs(list(sections), key="section", on_change="rerun", bind="query-params")
 
 if possible:
     with sentence:

@@ -58,7 +58,7 @@ class GraphView {
   update({ graph, marks, selected = {}, searches = 0, controls = [], height }, send) {
     const { scene, parts, root } = this;
     const placedAlike = scene.graph?.placement === graph.placement;
-    if (height) root.style.height = height;
+    if (height) root.style.height = `${height}px`;
     const style = getComputedStyle(root);
     const primary = style.getPropertyValue("--st-primary-color") || "#1668A8";
     const theme = { ink: style.color, paper: style.backgroundColor, font: style.fontFamily, primary };

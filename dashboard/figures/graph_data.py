@@ -132,7 +132,7 @@ def _path(route: Sequence[Point], downward: bool) -> Json:
     for (x0, y0), (x1, y1) in pairwise(points):
         bend = (x0, (y0 + y1) / 2, x1, (y0 + y1) / 2) if downward else ((x0 + x1) / 2, y0, (x0 + x1) / 2, y1)
         path += "C" + " ".join(f"{value:.0f}" for value in (*bend, x1, y1))
-    (x0, y0), (x1, y1) = next((step for step in pairwise(points) if step[0][1 - axis] != step[1][1 - axis]), points[:2])
+    (x0, y0), (x1, y1) = max(pairwise(points), key=lambda step: math.dist(*step))
     return {
         "path": path,
         "tip": [round(tip[0]), round(tip[1]), round(math.atan2(heading[1], heading[0]), 3)],

@@ -6,11 +6,18 @@ from html import escape
 
 from dashboard.assets import asset, graph_script
 from dashboard.figures.graph import Graph
-from dashboard.figures.graph_data import LINE, Json, graph_data
+from dashboard.figures.graph_data import LETTER, LINE, Json, graph_data
 from dashboard.figures.graph_views import Display
+from dashboard.figures.labels import columns
 
 INK = "#1B2533"
 MARGIN = 12
+SWATCHES = {
+    "box": "M4 -6h12v12H4Z",
+    "line": "M0 -1.5h20v3H0Z",
+    "wedge": "M0 -0.5L20 -3.5v7L0 0.5Z",
+    "dash": "M0 -1h8v2H0ZM12 -1h8v2h-8Z",
+}
 
 
 def graph_head() -> str:
@@ -18,10 +25,10 @@ def graph_head() -> str:
     return f"<style>{asset('graph.css')}</style>\n<script>{graph_script()}</script>"
 
 
-def graph_embed(graph: Graph, height: str = "560px", marks: Json | None = None, display: Display | None = None) -> str:
+def graph_embed(graph: Graph, height: str = "560px", marks: Json | None = None) -> str:
     """The interactive graph as a fragment of HTML. `marks` may hold a target and beliefs: see `graph_marks`."""
     # With no "<" left in it, no name can close the script.
-    data = json.dumps({"graph": graph_data(graph, display or Display()), "marks": marks or {}}).replace("<", "\\u003c")
+    data = json.dumps({"graph": graph_data(graph, Display()), "marks": marks or {}}).replace("<", "\\u003c")
     script = f"showGraph(document.currentScript.previousElementSibling, {data})"
     return f'<div class="bs-graph" style="height: {height}"></div><script>{script}</script>'
 
@@ -43,11 +50,14 @@ def graph_html(graph: Graph, title: str, marks: Json | None = None) -> str:
 """
 
 
-def graph_svg(graph: Graph, display: Display | None = None) -> str:
+def graph_svg(graph: Graph) -> str:
     """Names and edges, dark on white, as SVG that can stand alone or sit in HTML."""
-    data = graph_data(graph, (display or Display())._replace(labels="names"))
+    data = graph_data(graph, Display(labels="names"))
     width, height = (round(extent) + 2 * MARGIN for extent in data["extent"])
-    shapes = "\n".join([*map(_svg_edge, data["edges"]), *map(_svg_node, data["nodes"])])
+    legend = [_svg_key(entry, height + LINE * row) for row, entry in enumerate(data["legend"])]
+    width = max([width, *(round(LETTER * columns(entry["text"])) + 60 for entry in data["legend"])])
+    height += LINE * len(legend) + MARGIN
+    shapes = "\n".join([*map(_svg_edge, data["edges"]), *map(_svg_node, data["nodes"]), *legend])
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{-MARGIN} {-MARGIN} {width} {height}" width="{width}" '
         f'style="max-width: 100%; background: white" role="img" font-family="Helvetica, Arial, sans-serif" '
@@ -73,6 +83,11 @@ def _svg_node(node: Json) -> str:
         f'<rect x="{x - width / 2:.0f}" y="{y - height / 2:.0f}" width="{width}" height="{height}" rx="7" '
         f'fill="{node["color"]}" fill-opacity="0.16" stroke="{node["color"]}"/>'
     ) + "".join(_svg_text(line, x, first + index * LINE) for index, line in enumerate(lines))
+
+
+def _svg_key(entry: Json, y: float) -> str:
+    swatch = f'<path d="{SWATCHES[entry["shape"]]}" fill="{entry["colour"]}" transform="translate(0 {y})"/>'
+    return f'<g text-anchor="start">{swatch}{_svg_text(entry["text"], 28, y)}</g>'
 
 
 def _svg_text(text: str, x: float, y: float) -> str:

@@ -7,11 +7,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.figures.colours import BLUE, FALL, GREY, RISE
-from dashboard.figures.labels import tick
+from dashboard.figures.labels import columns, tick
 from dashboard.figures.style import named_axis, rows_height, styled
 from engine.inference import describe_finding, percent
 
 NAME_WIDTH = 42
+STATE_WIDTH = 22
+LEAST_PLOT_LETTERS = 85  # Letters across a plot on a printed page, where labels are tightest.
 
 
 def before_and_after(prior: Mapping[str, float], posterior: Mapping[str, float] | None) -> go.Figure:
@@ -27,32 +29,26 @@ def before_and_after(prior: Mapping[str, float], posterior: Mapping[str, float] 
 
 def tornado(influences: pd.DataFrame, now: float) -> go.Figure:
     """How far each variable could pull the chance below and above what it is `now`."""
-    bars = [
-        _bars(
-            list(influences[end] - now),
-            [f"{tick(state, 24, 1)}: {percent(p)}" for state, p in influences[[f"{end}_state", end]].to_numpy()],
-            base=now,
-            marker_color=colour,
-        )
-        for end, colour in (("low", FALL), ("high", RISE))
-    ]
     low, high = min(influences["low"].min(), now), max(influences["high"].max(), now)
-    room = (high - low) * 0.3
-    ticks = [share / 20 for share in range(0, 21, 4 if high - low > 0.5 else 1)] if high - low > 0.15 else None
-    layout: dict[str, Any] = {
-        "barmode": "overlay",
-        "showlegend": False,
-        "xaxis_range": [low - room, high + room],
-        "xaxis_tickvals": ticks,
-    }
-    figure = _by_row(bars, list(influences["variable"]), **layout)
+    bars, margins = [], []
+    for end, colour in (("low", FALL), ("high", RISE)):
+        pairs = list(zip(influences[f"{end}_state"], map(percent, influences[end]), strict=True))
+        texts = [f"{tick(state, STATE_WIDTH, 2)}: {chance}" for state, chance in pairs]
+        bars.append(_bars(list(influences[end] - now), texts, base=now, marker_color=colour))
+        longest = max(min(columns(state), STATE_WIDTH) + len(chance) + 3 for state, chance in pairs)
+        margins.append(min(longest / LEAST_PLOT_LETTERS, 0.35))
+    whole = (high - low) / (1 - sum(margins))
+    layout: dict[str, Any] = {"barmode": "overlay", "showlegend": False, "xaxis_visible": False}
+    ends = [low - whole * margins[0], high + whole * margins[1]]
+    figure = _by_row(bars, list(influences["variable"]), row=42, xaxis_range=ends, **layout)
     return figure.add_vline(now, line_color=GREY, annotation_text=f"now {percent(now)}", annotation_position="top")
 
 
 def effect_bars(effects: pd.DataFrame) -> go.Figure:
     """The change in the answer that each finding makes."""
     changes = list(effects["effect"])
-    texts = [f"{100 * change:+.1f} points" for change in changes]
+    errors = [f" ± {100 * error:.1f}" if error else "" for error in effects.get("error", [0] * len(changes))]
+    texts = [f"{100 * change:+.1f}{error} points" for change, error in zip(changes, errors, strict=True)]
     bars = _bars(changes, texts, marker_color=[RISE if change > 0 else FALL for change in changes])
     low, high = min(0, *changes), max(0.01, *changes)
     room = (high - low) * 0.2
@@ -67,8 +63,8 @@ def side_by_side(answers: pd.DataFrame, by: str) -> go.Figure:
     whiskers = {"array": answers["high"] - chances, "arrayminus": chances - answers["low"], "color": BLUE}
     outcomes = [describe_finding(*pair) if pair[0] else "" for pair in answers[["target", "state"]].to_numpy()]
     texts = [
-        "no answer" if pd.isna(p) else f"<b>{percent(p)}</b>  {tick(o, 44, 1)}"
-        for p, o in zip(chances, outcomes, strict=True)
+        "no answer" if pd.isna(after) else f"{_change(before, after)}  {tick(outcome, 44, 1)}"
+        for before, after, outcome in zip(answers["prior"], chances, outcomes, strict=True)
     ]
     ends = answers[["probability", "high", "prior"]].max(axis=1).fillna(0)
     traces = [
@@ -100,7 +96,12 @@ def side_by_side(answers: pd.DataFrame, by: str) -> go.Figure:
         ),
     ]
     ticks = [share / 5 for share in range(6)] if ends.max() > 0.6 else None
-    return _by_row(traces, list(answers[by]), row=38, xaxis_range=[0, 1.5 * (ends.max() or 1)], xaxis_tickvals=ticks)
+    return _by_row(traces, list(answers[by]), row=38, xaxis_range=[0, 1.7 * (ends.max() or 1)], xaxis_tickvals=ticks)
+
+
+def _change(before: float, after: float) -> str:
+    start = "" if percent(before) == percent(after) else f"{percent(before)} → "
+    return f"{start}<b>{percent(after)}</b>"
 
 
 def _bars(lengths: Sequence[float], texts: Sequence[str], **style: Any) -> go.Bar:

@@ -27,7 +27,11 @@ def follow_run_link() -> None:
     st.session_state["run_link_followed"] = True
     if asked and asked != _run_link() and (arriving or space.run is None):
         with noting_errors():
-            if not (space.files.confine(asked)).exists():
+            try:
+                found = space.files.confine(asked).exists()
+            except (InputError, OSError):
+                found = False
+            if not found:
                 raise InputError("The run in this link is not here. It was moved, or it belongs to another visitor.")
             space.open(asked)
     set_query("run", _run_link())

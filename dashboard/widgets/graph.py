@@ -45,7 +45,7 @@ class Panel:
 
 
 def focus_graph(key: str, name: str, edge: tuple[str, str] | None = None) -> None:
-    """Select a node, and perhaps an edge, of the graph under `key` and bring it into view. Call this from a callback."""
+    """From a callback: select a node of the graph under `key`, and perhaps an edge, and bring it into view."""
     if panel := st.session_state.get(f"{key}_panel"):
         panel.selection, panel.sought = Selection(name, edge), name
         panel.searches += 1
@@ -55,12 +55,12 @@ def graph_panel(
     graph: Graph,
     key: str,
     target: str | None = None,
-    height: int | str = 540,
+    height: int | None = 540,
     *,
     marks: Json | None = None,
     on_click: Callable[[str, int | None], object] | None = None,
 ) -> Selection:
-    """Draw the graph and return what is selected on it. `height` is in pixels, or a CSS length.
+    """Draw the graph and return what is selected on it. With no `height`, page.css must give it one.
 
     `on_click` is called, before the page is drawn again, with a node's name and the index of the state clicked if any.
     """
@@ -76,12 +76,12 @@ def graph_panel(
         "selected": {"node": graph.ids.get(node or ""), "edge": edge and [graph.ids[name] for name in edge]},
         "searches": panel.searches,
         "controls": _controls(graph, panel.display),
-        "height": f"{height}px" if isinstance(height, int) else height,
+        "height": height,
     }
     component = st.components.v2.component(
         "graph", html='<div class="bs-graph"></div>\n<i></i>', css=asset("graph.css"), js=LOADER
     )
-    component(key=key, data=data, on_event_change=lambda: _handle(graph, key, on_click))
+    component(key=key, data=data, height=height or "content", on_event_change=lambda: _handle(graph, key, on_click))
     return panel.selection
 
 

@@ -101,7 +101,8 @@ def test_the_address_reopens_run_and_question_after_a_restart(space, asia_run, o
     before = open_page("inference", ask=link(target="bronc", findings={"smoke": "no"}))
     monkeypatch.setattr(state, "workspaces", state.Workspaces())
     assert text_of(open_page("inference", **before.query_params)) == text_of(before)
-    assert "outside" in text_of(open_page("inference", run="../elsewhere"))
+    asia_run.save(space.files.folder.parent / "elsewhere")
+    assert "is not here" in text_of(open_page("inference", run="../elsewhere"))
 
 
 def test_a_file_of_cases_is_scored(asia, space, open_page):

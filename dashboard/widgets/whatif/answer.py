@@ -12,8 +12,6 @@ from dashboard.widgets.whatif.question import GRAPH, WhatIf
 from engine import ImpossibleEvidence
 from engine.inference import ask, credible_interval, intervention_range, percent
 
-GRAPH_HEIGHT = "clamp(440px, 100vh - 180px, 1100px)"
-
 
 def answer_sentence(what_if: WhatIf) -> bool:
     """Lead with the answer. Returns False, having said so, if the findings cannot all hold."""
@@ -43,7 +41,7 @@ def answer_ranges(what_if: WhatIf) -> None:
 def belief_graph(what_if: WhatIf) -> None:
     marks = graph_marks(what_if.network, what_if.scenario)
     graph_panel(
-        graph_of(what_if), GRAPH, what_if.target, GRAPH_HEIGHT, marks=marks, on_click=partial(click_node, what_if)
+        graph_of(what_if), GRAPH, what_if.target, height=None, marks=marks, on_click=partial(click_node, what_if)
     )
 
 

@@ -47,6 +47,7 @@ def what_changed(what_if: WhatIf) -> None:
                 "Δmax", format="%.3f", help="The largest change of any state."
             ),
             "js": number_column("JS", "Jensen–Shannon divergence between before and after, in bits."),
+            "error": chance_column("Sampling error"),
         }
         table(what_if.answer(impact).round(12), "impact", columns=columns, on_pick=_show_on_graph)
 

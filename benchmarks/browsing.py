@@ -1,0 +1,43 @@
+"""Running the dashboard and clicking its graph, for benchmarks and browser tests."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Page, Playwright
+
+GRAPH = ".bs-graph:has(canvas)"
+
+
+def find_chromium(playwright: Playwright) -> str | None:
+    names = ("chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path)
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def running_server(*arguments: object, module: str | None = None) -> Iterator[str]:
+    """Run `bayescape`, or a module that wraps it, on a free port. Yields the URL that it prints."""
+    entry = ["-m", module] if module else ["-c", "from dashboard.cli import main; main()"]
+    command = [sys.executable, *entry, *map(str, arguments), "--port", "0", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parent.parent) as server:
+        try:
+            first_line = server.stdout.readline() if server.stdout else ""
+            if "http" not in first_line:
+                raise RuntimeError("The server did not start.")
+            yield first_line.split()[-1]
+        finally:
+            server.kill()
+
+
+def settle(page: Page) -> None:
+    """Wait until the page's script has run to its end."""
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+
+
+def click_graph(page: Page, name: str, state: int | None = None) -> None:
+    """Click a node's title, or its state of that index, with the mouse."""
+    point = page.locator(GRAPH).evaluate("(graph, [name, state]) => graph.view.locate(name, state)", [name, state])
+    page.mouse.click(point["x"], point["y"])

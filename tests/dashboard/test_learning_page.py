@@ -128,3 +128,12 @@ def test_a_zip_is_uploaded_and_a_bad_one_loses_nothing(asia_run, space, open_pag
     tab(app, "Past runs").file_uploader("run_zip").set_value(("notes.zip", b"not a zip", "application/zip")).run()
     assert "Cannot open notes.zip" in text_of(app)
     assert space.run.id == asia_run.id
+
+
+def test_an_upload_shows_its_own_checks_and_leaves_the_saved_copy(asia_run, space, open_page):
+    space.keep(asia_run)
+    checked = engine.check(asia_run, ["pc"]).to_zip()
+    app = tab(open_page("learning"), "Past runs")
+    app.file_uploader("run_zip").set_value(("run.zip", checked, "application/zip")).run()
+    assert space.run.checks.pc
+    assert not engine.open_run(space.run_folder).checks.pc

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from engine.runs import Run
 
 SEARCHES = {
-    "order": "Order search rearranges the variables, then disturbs its best order. Each gain on that best is a step.",
+    "order": "Order search finds a good order of the variables, then keeps disturbing it. Each new best is a step.",
     "hill-climb": "Hill climbing adds, removes or reverses one edge at each step.",
     "k2": "K2 takes the variables in order, and adds one parent at each step.",
     "pc": "PC starts with every pair linked, and removes those that other variables separate.",
@@ -61,7 +61,11 @@ def blankets(run: "Run", scale: str) -> None:
     label(narrative.blanket_headline(run, scale, name))
     explain("blanket", partial(narrative.explain_blanket, run, scale, name), "Explain this blanket")
     own = run.blankets[run.blankets["scale"] == scale]
-    result_table(own, "blankets", ["scale", "role"], on_pick=lambda row: focus_graph("learned", row["variable"]))
+    result_table(own, "blankets", ["scale", "role"], on_pick=lambda row: _pick_blanket(row["variable"]))
+
+
+def _pick_blanket(name: str) -> None:
+    st.session_state["blanket_variable"] = name
 
 
 def probability_tables(run: "Run", scale: str) -> None:

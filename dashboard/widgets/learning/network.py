@@ -10,7 +10,8 @@ from dashboard.figures.edge_graphs import learned_graph
 from dashboard.state import workspace
 from dashboard.widgets.explain import explain
 from dashboard.widgets.graph import graph_panel
-from dashboard.widgets.learning.revisions import GRAPH_AND_SIDE, GRAPH_HEIGHT, edge_buttons, rules_in_force
+from dashboard.widgets.learning.revisions import GRAPH_AND_SIDE, GRAPH_HEIGHT
+from dashboard.widgets.learning.rules import edge_buttons, rules_in_force
 from dashboard.widgets.text import figures, headline, label, message, note
 from engine import narrative
 
@@ -32,11 +33,11 @@ def what_if_button() -> None:
 
 def caveats(run: "Run") -> None:
     if run.failures:
-        message("\n".join(f"Scale {scale} was left out. {cause}" for scale, cause in run.failures.items()), "warning")
+        message("\n".join(f"No network for {scale}: {cause}" for scale, cause in run.failures.items()), "warning")
     if unfinished := [scale for scale, learned in run.learned.items() if not learned.structure.finished]:
         where = f" at {', '.join(unfinished)}" if len(run.scales) > 1 else ""
         message(
-            f"The search was cut off by its step limit{where}, so edges may be missing. "
+            f"The search was cut off by its step limit{where}, so edges may be missing or wrong. "
             "Raise the limit on the Parameters page and learn again.",
             "warning",
         )

@@ -1,7 +1,7 @@
-"""Overruling an edge or adopting the averaged network, then seeing what changed before keeping it."""
+"""A run made from the current one, by an edge rule or by averaging: what changed, and whether to keep it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import streamlit as st
 
@@ -17,24 +17,12 @@ from engine import Progress
 
 if TYPE_CHECKING:
     from engine.runs import Run
-
-Rule = Literal["forbid", "require", "reverse", "free"]
+    from engine.stability.comparison import Comparison
 
 GRAPH_HEIGHT = 500
 GRAPH_AND_SIDE = (3, 1)
 MOST_LISTED = 8
 CLEAR_CHANGE = 5  # In log score: odds of about 150 to 1.
-BUTTONS: dict[Rule, str] = {
-    "forbid": "Learn again with no link between these two",
-    "require": "Learn again with this edge fixed as it points",
-    "reverse": "Learn again with this edge fixed the other way",
-}
-DEEDS: dict[Rule, str] = {
-    "forbid": "Forbidding {0} – {1}",
-    "require": "Requiring {0} → {1}",
-    "reverse": "Reversing {0} → {1}",
-    "free": "Lifting the rule on {0} – {1}",
-}
 MEANINGS = {"same": "unchanged", "extra": "new", "missing": "gone", "turned": "direction changed or settled"}
 
 
@@ -73,15 +61,21 @@ def review(revision: Revision, run: "Run", scale: str) -> None:
         with st.container(horizontal=True):
             st.button("Keep", key="keep", type="primary", on_click=_end_review)
             st.button("Undo", key="undo", on_click=_end_review, args=(before,), disabled=space.busy)
-        changes = [change for change in found.changes if change.status != "same"]
-        for status in dict.fromkeys(change.status for change in changes):
-            edges = [f"{change.parent} → {change.child}" for change in changes if change.status == status]
+        _list_changes(found)
+        if len(run.scales) > 1:
+            label("Change in score")
+            changes = _score_changes(before, run).items()
+            note("\n".join(f"{own}: {f'{change:+,.1f}' if change else 'none'}" for own, change in changes))
+
+
+def _list_changes(found: "Comparison") -> None:
+    if not found.classes.shd:
+        note("No link was gained, lost or turned.")
+    for status in ("missing", "extra", "turned"):
+        if edges := [f"{change.parent} → {change.child}" for change in found.changes if change.status == status]:
             more = [f"and {len(edges) - MOST_LISTED:,} more"] if len(edges) > MOST_LISTED else []
             label(MEANINGS[status].capitalize())
             note("\n".join([*edges[:MOST_LISTED], *more]))
-        if len(run.scales) > 1:
-            label("Change in score")
-            note("\n".join(f"{own}: {change:+,.1f}" for own, change in _score_changes(before, run).items()))
 
 
 def _end_review(back_to: "Run | None" = None) -> None:
@@ -94,7 +88,7 @@ def revision_lead(revision: Revision, run: "Run", scale: str) -> None:
     change = _score_changes(revision.before, run)[scale]
     where = f" at {scale}" if len(run.scales) > 1 else ""
     if not change:
-        headline(f"{revision.deed} costs nothing{where}.", "The data fit the new network as well as the old one.")
+        headline(f"{revision.deed} costs nothing{where}.", "The new network describes the data just as well.")
         return
     verb, fit = ("gains", "better") if change > 0 else ("costs", "worse")
     degree = "slightly " if abs(change) < CLEAR_CHANGE else ""
@@ -105,47 +99,4 @@ def revision_lead(revision: Revision, run: "Run", scale: str) -> None:
 
 
 def _score_changes(before: "Run", after: "Run") -> dict[str, float]:
-    return {
-        scale: round(own.fit.score - before.learned[scale].fit.score, 1) + 0.0 for scale, own in after.learned.items()
-    }
-
-
-def edge_buttons(run: "Run", parent: str, child: str) -> None:
-    if run.averaged_at is not None:
-        note("Edges of an averaged network cannot be overruled. Open the run that it came from, under Past runs.")
-        return
-    with st.container(horizontal=True, gap="xsmall"):
-        pressed = [
-            rule
-            for rule, meaning in BUTTONS.items()
-            if st.button(rule.title(), key=rule, help=meaning, disabled=workspace().busy)
-        ]
-    for rule in pressed:
-        _overrule(run, parent, child, rule)
-
-
-def rules_in_force(run: "Run") -> None:
-    """A forbidden edge is not in the graph to be clicked, so this is the way back to it."""
-    required, forbidden = run.settings.required, run.settings.forbidden
-    rules = dict.fromkeys(required, "Always {} → {}")
-    for a, b in forbidden:
-        if (b, a) not in forbidden:
-            rules[a, b] = "Never {} → {}"
-        elif a < b:
-            rules[a, b] = "No link {} – {}"
-    if not rules or run.averaged_at is not None:
-        return
-    label("Your rules")
-    for number, (edge, wording) in enumerate(list(rules.items())[-MOST_LISTED:]):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            note(wording.format(*edge))
-            lifted = st.button("Lift", key=f"lift_{number}", type="tertiary", disabled=workspace().busy)
-        if lifted:
-            _overrule(run, *edge, "free")
-    if len(rules) > MOST_LISTED:
-        note(f"{len(rules) - MOST_LISTED:,} more are on the Parameters page.")
-
-
-def _overrule(run: "Run", parent: str, child: str, rule: Rule) -> None:
-    deed = DEEDS[rule].format(parent, child)
-    revise(deed, run, lambda progress: engine.relearn(run, parent, child, rule, progress=progress))
+    return {scale: round(own.fit.score - before.learned[scale].fit.score, 1) for scale, own in after.learned.items()}

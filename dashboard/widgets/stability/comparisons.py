@@ -1,5 +1,6 @@
 """One network against another: any two that are chosen, or a known one against what is learned back from it."""
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -83,10 +84,12 @@ def _row_counts(typed: list[str]) -> list[int] | None:
 
 
 def _show_recovery(found: Recovery, have: int | None) -> None:
-    label(narrative.recovery_headline(found))
-    trials = {trial.rows: trial for trial in found.trials}
-    if len(trials) > 1:
+    finding, sizes = st.container(), [trial.rows for trial in found.trials]
+    if len(sizes) > 1:
         chart(recovery_curve(found, have), "recovery_curve", "The share of the links recovered, by the number of rows")
     result_table(found.table, "recovery")
-    rows = st.selectbox("Learned from", list(trials), len(trials) // 2, "{:,} rows".format, width=200)
-    show_difference(trials[rows].comparison, RECOVERY_MEANINGS, "recovery_difference")
+    first = sizes.index(have) if have in sizes else len(sizes) - 1
+    trial = found.trials[sizes.index(st.selectbox("Learned from", sizes, first, "{:,} rows".format, width=200))]
+    with finding:
+        label(narrative.recovery_headline(replace(found, trials=(trial,))))
+    show_difference(trial.comparison, RECOVERY_MEANINGS, "recovery_difference")

@@ -19,7 +19,7 @@ from engine.stability.verdicts import MEANINGS
 if TYPE_CHECKING:
     from engine.runs import Run
 
-UNCHECKED = "The checks learn the network again from resampled rows and under nearby settings, and judge each link."
+UNCHECKED = "Run the checks for a verdict on each link: solid, likely, specific to scale or fragile."
 UNFINISHED = "Some checks have not been run yet, and could lower these verdicts."
 SELECTED = "verdict_link"
 BADGES: dict[str, Any] = {"solid": "blue", "likely": "gray", "specific to scale": "green", "fragile": "orange"}
@@ -43,7 +43,7 @@ def verdicts_lead(run: "Run") -> None:
 def verdicts(run: "Run") -> None:
     main, side = st.columns([2.6, 1], gap="medium")
     with main:
-        with st.container(horizontal=True, horizontal_alignment="distribute"):
+        with st.container(horizontal=True, gap="medium"):
             view = view_picker(("List", "Graph"), "verdict_view")
             links = run.verdicts if view == "Graph" else _of_one_verdict(run.verdicts)
         if view == "Graph":

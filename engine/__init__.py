@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from engine.data import read_table
     from engine.formats import read_network, write_network
     from engine.inference import Network
-    from engine.runs import Run, average, check, learn, open_run, recover, validate
+    from engine.runs import Run, average, check, learn, open_run, recover, relearn, validate
     from engine.settings import Settings
     from engine.stability.comparison import compare
 
@@ -30,6 +30,7 @@ __all__ = [
     "read_network",
     "read_table",
     "recover",
+    "relearn",
     "validate",
     "write_network",
 ]
@@ -47,6 +48,7 @@ _HOMES = {
     "read_network": "formats",
     "read_table": "data",
     "recover": "runs",
+    "relearn": "runs",
     "validate": "runs",
     "write_network": "formats",
 }

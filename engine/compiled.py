@@ -9,9 +9,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Inside a kernel, a literal or a narrow integer passed on would make numba compile the callee once more.
+as_int = cast(Callable[[Any], int], np.int64)
 
 
 @cache

@@ -88,45 +88,37 @@ class Workers:
         return [results[index] for index in range(len(tasks))]
 
     def _execute(self, tasks: dict[int, Task]) -> Iterator[tuple[int, Any]]:
-        calls = (
-            joblib.delayed(_call)(index, task.function, task.data, task.arguments, self.progress)
-            for index, task in tasks.items()
-        )
-        with self._backend(list(tasks.values())):
+        def calls(sent: dict[int, Any]) -> Iterator[Any]:
+            for index, (_, _, function, data, arguments) in tasks.items():
+                self.progress.check()  # Tasks on a cluster cannot see a cancel.
+                yield joblib.delayed(_call)(index, function, sent.get(id(data), data), arguments, self.progress)
+
+        with self._backend(list(tasks.values())) as sent:
             try:
-                for finished in joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls):
-                    yield finished
-                    self.progress.check()
+                yield from joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls(sent))
             except KeyboardInterrupt:
                 self.progress.cancel()  # Otherwise the threads would work on.
                 raise
 
     @contextmanager
-    def _backend(self, tasks: list[Task]) -> Iterator[None]:
+    def _backend(self, tasks: list[Task]) -> Iterator[dict[int, Any]]:
+        """Set up joblib. Yields stand-ins, by `id`, for data that has been sent ahead."""
         if self.cluster is None or not tasks:
             threads = 1 if len(tasks) < 2 else min(len(tasks), self.jobs or joblib.cpu_count())
             with joblib.parallel_config("threading", n_jobs=threads):
-                yield
+                yield {}
             return
-        shared = list({id(task.data): task.data for task in tasks}.values())
-        with _connect(self.cluster) as client, joblib.parallel_config("dask", n_jobs=-1, client=client, scatter=shared):
-            yield
+        try:
+            from engine.cluster import on_cluster
+        except ImportError:
+            raise InputError("A cluster needs Dask. Install Bayescape with its `cluster` extra.") from None
+        with on_cluster(self.cluster, {id(task.data): task.data for task in tasks}) as sent:
+            yield sent
 
 
 def _call(index: int, function: Callable[..., Any], data: Any, arguments: tuple[Any, ...], progress: Progress) -> Any:
     progress.check()
     return index, function(data, *arguments, progress)
-
-
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("A cluster needs Dask. Install Bayescape with its `cluster` extra.") from None
-    try:
-        return Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
 
 
 class _Checkpoints:

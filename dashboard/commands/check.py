@@ -42,7 +42,7 @@ def check(
         if only or not (recover or (average_to and run.checks.bootstrap)):
             run = engine.check(run, only or _CHECKS[:3], replicates, **options)
         if recover:
-            network = {"known": engine.read_network(known), "name": known.name} if known else {}
+            network: dict[str, Any] = {"known": engine.read_network(known), "name": known.name} if known else {}
             run = engine.recover(run, rows or None, **network, **options)
     save(run, folder, overwrite=True)
     show_checks(run)

@@ -20,6 +20,7 @@ def compare(first: Path, second: Path, first_scale: str | None, second_scale: st
     found = engine.compare(open_network(first, first_scale), open_network(second, second_scale))
     click.echo(
         f"Over {len(found.variables)} shared variables, SHD is {found.classes.shd} between equivalence classes and "
-        f"{found.graphs.shd} between graphs. Precision {found.classes.precision:.2f}, recall {found.classes.recall:.2f}."
+        f"{found.graphs.shd} between graphs. "
+        f"Precision {found.classes.precision:.2f}, recall {found.classes.recall:.2f}."
     )
     show_table(found.table.query("status != 'same'"), most=len(found.changes))

@@ -29,7 +29,6 @@ def check(
     run: Run, checks: Collection[Check] = USUAL_CHECKS, replicates: int | None = None, **options: Unpack[WorkerOptions]
 ) -> Run:
     """Run some checks of the edges at every scale. The usual ones are those behind `run.verdicts`."""
-    checks = [checks] if isinstance(checks, str) else checks
     if unknown := set(checks) - set(get_args(Check)):
         raise InputError(f"There is no check called {min(unknown)}. The checks are {', '.join(get_args(Check))}.")
     replicates = run.settings.bootstrap or bootstrap.REPLICATES if replicates is None else replicates

@@ -18,10 +18,14 @@ if TYPE_CHECKING:
 PRESENT, REVERSED, TRULY_ABSENT, TOO_FEW_ROWS, ABSENT = "present", "reversed", "truly absent", "too few rows", "absent"
 
 
+def _rows(run: "Run") -> dict[str, int]:
+    return dict(zip(run.scales, run.overview["rows"], strict=True))
+
+
 def _home_edges(run: "Run") -> list[tuple[int, int, str]]:
     """Each linked pair as it is directed at its home: the scale with the most rows that has it."""
     graphs = {scale: learned.structure.parents for scale, learned in run.learned.items()}
-    homes = home_scales(graphs, dict(zip(run.scales, run.overview["rows"], strict=True)))
+    homes = home_scales(graphs, _rows(run))
     return [
         (a, b, scale) for scale, graph in graphs.items() for a, b in arcs(graph) if homes[frozenset((a, b))] == scale
     ]
@@ -29,9 +33,9 @@ def _home_edges(run: "Run") -> list[tuple[int, int, str]]:
 
 def presence(run: "Run") -> pd.DataFrame:
     """One row for each linked pair at each scale. `survival` is from the size-matched check, where it applies."""
-    names, records = run.variables, []
+    names, rows, records = run.variables, _rows(run), []
     absences = {(found.a, found.b, found.scale): found for found in run.checks.absences or ()}
-    for a, b, _ in _home_edges(run):
+    for a, b, home in _home_edges(run):
         for scale, learned in run.learned.items():
             parents, absence = learned.structure.parents, absences.get((min(a, b), max(a, b), scale))
             status, gain = ABSENT, None
@@ -39,8 +43,10 @@ def presence(run: "Run") -> pd.DataFrame:
                 status, gain = PRESENT, learned.fit.gains[b][parents[b].index(a)]
             elif b in parents[a]:
                 status, gain = REVERSED, learned.fit.gains[a][parents[a].index(b)]
-            elif absence:
-                status = TRULY_ABSENT if absence.truly_absent else TOO_FEW_ROWS
+            elif absence and absence.truly_absent:
+                status = TRULY_ABSENT
+            elif absence and rows[scale] < rows[home]:
+                status = TOO_FEW_ROWS
             records.append((names[a], names[b], scale, status, gain, absence and absence.survival))
     table = pd.DataFrame(records, columns=["parent", "child", "scale", "status", "gain", "survival"])
     return table.astype({"gain": float, "survival": float})
@@ -93,8 +99,8 @@ def sensitivity(run: "Run", scale: str, variants: Sequence[Variant]) -> pd.DataF
         (names[a], names[b], pair in learned, overall.get(pair, 0.0), *(own.get(pair, 0.0) for own in by_kind.values()))
         for pair, (a, b) in directed.items()
     ]
-    records.sort(key=lambda record: (-record[3], record[:2]))
-    return pd.DataFrame(records, columns=["parent", "child", "learned", "share", *by_kind])
+    table = pd.DataFrame(sorted(records), columns=["parent", "child", "learned", "share", *by_kind])
+    return table.astype({"learned": bool}).sort_values("share", ascending=False, kind="stable", ignore_index=True)
 
 
 def against(run: "Run", scale: str, variant: Variant) -> Comparison:

@@ -2,7 +2,7 @@
 
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from engine.data import EncodedStudy, Readable, Source, Study, encode_study, load_study
 from engine.errors import InputError
@@ -11,6 +11,7 @@ from engine.runs.checking import with_bootstrap
 from engine.runs.opening import open_run
 from engine.runs.run import Learned, Run, identify
 from engine.settings import Settings, Shape, resolve
+from engine.settings.search import EdgeRule
 from engine.structure.constraints import edge_rules
 from engine.structure.outcome import Outcome
 from engine.structure.search import Search
@@ -55,6 +56,28 @@ def learn(
     if resolved.bootstrap:
         return with_bootstrap(run, resolved.bootstrap, workers)
     return run
+
+
+def relearn(run: Run, parent: str, child: str, rule: EdgeRule, **options: Unpack[WorkerOptions]) -> Run:
+    """Search a run's own rows again, with one rule for this pair of variables in place of any it had."""
+    settings = run.settings.with_edge(parent, child, rule)
+    edge_rules(run.variables, settings)
+    encoded = EncodedStudy({scale: learned.table for scale, learned in run.learned.items()}, run.failures, run.notes)
+    workers = Workers.of(options, lambda: identify(encoded.tables, settings))
+    learned, failures = _learn_scales(encoded, settings, workers)
+    return Run(
+        run.name,
+        run.requested.with_edge(parent, child, rule),
+        settings,
+        run.reasons,
+        learned,
+        failures,
+        run.left_out,
+        run.notes,
+        scenarios=dict(run.scenarios),
+        study=run.study,
+        checkpoints=workers.checkpoints,
+    )
 
 
 def shape_of(study: Study) -> Shape:

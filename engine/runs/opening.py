@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import ValidationError
 
-from engine.data import MAX_STATES, Encoded
+from engine.data import MAX_STATES, Encoded, Variable
 from engine.data.table import MAX_VARIABLES
 from engine.errors import InputError
 from engine.runs import layout
@@ -72,8 +72,10 @@ def list_runs(folder: str | Path) -> list[SavedRun]:
             manifest = _read_manifest(_folder_reader(path.parent))
         except (OSError, ValueError):
             continue
-        averaged = "" if manifest.averaged_at is None else ", averaged"
-        description = f"{manifest.settings.algorithm}, {manifest.settings.score}{averaged}"
+        settings = manifest.settings
+        description = f"{settings.algorithm}, {settings.score}, {settings.bins} bins"
+        description += ", with edge rules" * bool(settings.required or settings.forbidden or settings.tiers)
+        description += ", averaged" * (manifest.averaged_at is not None)
         sizes = len(manifest.scales), len(manifest.scales[0].variables)
         found.append(
             SavedRun(path.parent, manifest.name, datetime.fromtimestamp(path.stat().st_mtime), *sizes, description)
@@ -146,7 +148,7 @@ def _check_graph(scale: layout.StoredScale) -> None:
     nodes = set(range(len(sizes)))
     sound = (
         2 <= len({variable.name for variable in scale.variables}) == len(sizes) == len(parents) <= MAX_VARIABLES
-        and all(1 <= size <= MAX_STATES for size in sizes)
+        and all(map(_is_sound, scale.variables))
         and all(nodes.issuperset(family) and len(set(family)) == len(family) <= MAX_PARENTS for family in parents)
         and all(math.prod(sizes[v] for v in (child, *family)) <= MAX_CELLS for child, family in enumerate(parents))
         and set(scale.structure.reversible) <= set(arcs(parents))
@@ -156,6 +158,13 @@ def _check_graph(scale: layout.StoredScale) -> None:
     if not sound:
         raise ValueError(f"the graph of scale {scale.name} is damaged")
     topological_order(parents)
+
+
+def _is_sound(variable: Variable) -> bool:
+    size = len(variable.states)
+    named = [variable.missing_state or 0, variable.other_state or 0, *(state for _, state in variable.aliases)]
+    counts_fit = len(variable.cuts) < size <= MAX_STATES and len(variable.means) in (0, size)
+    return counts_fit and all(0 <= state < size for state in named)
 
 
 def _read_rows(content: bytes, scale: layout.StoredScale) -> Encoded:
@@ -171,7 +180,8 @@ def _read_rows(content: bytes, scale: layout.StoredScale) -> Encoded:
 
 def _check_checks(checks: Checks, scales: set[str], variables: int) -> None:
     variants = [v for own in (*checks.settings.values(), *checks.orders.values(), checks.pc.values()) for v in own]
-    pairs = [edge[:2] for holder in (*checks.bootstrap.values(), *variants) for edge in holder.edges]
+    pairs = [edge for variant in variants for edge in variant.edges]
+    pairs += [tally[:2] for tallies in checks.bootstrap.values() for tally in tallies.edges]
     by_scale = checks.bootstrap, checks.settings, checks.orders, checks.pc
     if any(own and own.keys() != scales for own in by_scale) or not all(0 <= v < variables for p in pairs for v in p):
         raise ValueError(f"{layout.CHECKS} belongs to another run")

@@ -10,6 +10,7 @@ from engine.settings.base import Checked
 Algorithm = Literal["order", "hill-climb", "k2", "pc"]
 Score = Literal["sparse-aic", "bic", "aic", "k2", "bdeu"]
 OrderRule = Literal["columns", "mutual-information", "spanning-tree"]
+EdgeRule = Literal["require", "forbid", "reverse", "free"]
 Edge = tuple[str, str]
 
 MAX_PARENTS = 12
@@ -47,7 +48,7 @@ class SearchSettings(Checked):
             tiers=[[name for name in tier if name in known] for tier in self.tiers],
         )
 
-    def with_edge(self, parent: str, child: str, rule: Literal["require", "forbid", "reverse", "free"]) -> Self:
+    def with_edge(self, parent: str, child: str, rule: EdgeRule) -> Self:
         """The settings with one rule for this pair, in place of any it had. `forbid` bars both directions."""
         pair = [(parent, child), (child, parent)]
         required = [edge for edge in self.required if edge not in pair]

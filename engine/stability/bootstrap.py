@@ -73,18 +73,16 @@ def tally(edges: Iterable[Arc], reversible: Sequence[Arc]) -> Tallies:
     return Tallies(1, tuple(Tally(*edge, 1, edge not in open_edges) for edge in edges))
 
 
-def resampling_tasks(
-    step: str, search: Search, replicates: int, size: int | None = None, replace: bool = True
-) -> list[Task]:
+def resampling_tasks(step: str, search: Search, replicates: int, size: int | None = None) -> list[Task]:
     """Batches of replicates, whose results `merge` adds up. `size` is all the rows by default."""
     batches = [range(start, min(start + _BATCH, replicates)) for start in range(0, replicates, _BATCH)]
-    return [Task(step, f"{size} {replace} {batch}", _relearn, search, (batch, size, replace)) for batch in batches]
+    return [Task(step, f"{size} {batch}", _relearn, search, (batch, size)) for batch in batches]
 
 
-def _relearn(search: Search, replicates: range, size: int | None, replace: bool, progress: Progress) -> Tallies:
+def _relearn(search: Search, replicates: range, size: int | None, progress: Progress) -> Tallies:
     graphs = []
     for replicate in replicates:
         rng = np.random.default_rng([search.settings.seed, replicate, size or 0])
-        structure = search.resampled(rng, size, replace).quick(progress, replicate)
+        structure = search.resampled(rng, size).quick(progress, replicate)
         graphs.append(tally(arcs(structure.parents), structure.reversible))
     return merge(graphs)

@@ -9,8 +9,9 @@ from engine.structure.graph import Parents, arcs
 from engine.structure.search import Search
 from engine.workers import Workers
 
-REPEATS = 20
-SURVIVES = 0.9  # A link this easy to find would be missed by chance only one time in ten.
+REPEATS = 40
+# The bar is high because a weak link can look strong by luck at the one scale that is sampled from.
+SURVIVES = 39 / 40
 
 
 class Absence(NamedTuple):
@@ -45,11 +46,9 @@ def check_absences(searches: Mapping[str, Search], graphs: Mapping[str, Parents]
         for scale in graphs
         if pair not in linked[scale]
     ]
-    # Subsets of over half the rows are too alike to show what chance can do; resamples are not.
+    # Rows are drawn with replacement: subsets of distinct rows are too alike to show what chance can do.
     plans = {
-        (source, size): resampling_tasks(
-            f"Size-matched check, {source}", searches[source], REPEATS, size, replace=2 * size > rows[source]
-        )
+        (source, size): resampling_tasks(f"Size-matched check, {source}", searches[source], REPEATS, size)
         for source, size in sorted({trial for _, _, trial in gaps})
     }
     results = iter(workers.run([task for tasks in plans.values() for task in tasks], Tallies))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import inner_kernel
+from engine.compiled import as_int, inner_kernel
 from engine.structure.counting import Family, has_bit, set_bit, toggle_parent
 from engine.structure.graph import Parents
 from engine.structure.moves import REQUIRED, Scorer, gain_of, look_up, variable_of
@@ -53,7 +53,7 @@ def refit(scorer: Scorer, family: Family, place: NDArray[np.int64]) -> None:
     own_place = place[family["child"]]
     for slot in range(family["size"] - 1, -1, -1):
         if place[family["parents"][slot]] > own_place:
-            toggle_parent(family, np.int64(family["parents"][slot]))
+            toggle_parent(family, as_int(family["parents"][slot]))
     while True:
         start, stop = look_up(scorer, family)
         index = start
@@ -132,7 +132,7 @@ def adopt(chain: Chain, family: Family) -> None:
 @inner_kernel
 def improve(scorer: Scorer, chain: Chain, variable: int) -> None:
     """Move a variable to its best place."""
-    earlier, earlier_gain, _ = slide(scorer, chain, variable, np.int64(0), GIVE_UP)
+    earlier, earlier_gain, _ = slide(scorer, chain, variable, as_int(0), GIVE_UP)
     later, later_gain, _ = slide(scorer, chain, variable, len(chain.order) - 1, GIVE_UP)
     if max(earlier_gain, later_gain) > scorer.problem.min_gain:
         move(chain, variable, earlier if earlier_gain > later_gain else later)

@@ -45,7 +45,7 @@ def limit_to_order(rules: NDArray[np.uint8], order: Sequence[int], names: Sequen
 
 
 def check_required_tables(names: Sequence[str], states: NDArray[np.int64], rules: NDArray[np.uint8]) -> None:
-    for child in np.flatnonzero((rules == REQUIRED).any(axis=1)):
+    for child in np.flatnonzero((rules == REQUIRED).any(axis=1)).tolist():
         cells = int(states[child]) * math.prod(states[rules[child] == REQUIRED].tolist())
         if cells > MAX_CELLS:
             raise InputError(

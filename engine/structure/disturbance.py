@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.compiled import inner_kernel
+from engine.compiled import as_int, inner_kernel
 from engine.structure.chain import Chain, adopt, move, refit, slide
 from engine.structure.counting import Family, has_parent, toggle_parent
 from engine.structure.moves import FREE, Scorer, score_afresh
@@ -70,7 +70,7 @@ def _regrow(scorer: Scorer, chain: Chain, variable: int, vary: bool) -> None:
     chain.mover_at[0] = chain.families[variable]
     family = chain.mover_at[0]
     for slot in range(family["size"] - 1, -1, -1):
-        parent = np.int64(family["parents"][slot])
+        parent = as_int(family["parents"][slot])
         if vary and scorer.problem.rules[variable, parent] == FREE and _random(chain) < 0.5:
             toggle_parent(family, parent)
     for step in range(min(FORCED_PARENTS, scorer.problem.max_parents - family["size"])):

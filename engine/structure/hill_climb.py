@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import inner_kernel, lean_kernel
+from engine.compiled import as_int, inner_kernel, lean_kernel
 from engine.progress import Progress
 from engine.structure.counting import Family, has_bit, has_parent, set_bit, toggle_parent
 from engine.structure.graph import Parents
@@ -69,7 +69,7 @@ def _climb(scorer: Scorer, climb: Climb, allowed: int) -> tuple[int, int]:
         _note_gains(scorer, families[child], climb.gains[child])
         if usage["work"] > pause_at:
             return 0, _PAUSED
-    action = np.int64(DELETE)
+    action = as_int(DELETE)
     for taken in range(allowed + 1):
         _find_ancestors(families, climb.ancestors, action != ADD)
         action, parent, child, gain = _best_step(scorer, climb)
@@ -113,7 +113,7 @@ def _best_step(scorer: Scorer, climb: Climb) -> tuple[int, int, int, int]:
             if is_parent or not has_bit(climb.ancestors[other], child):
                 action, best_parent, best_child, best_gain = DELETE if is_parent else ADD, other, child, gain
         for slot in range(family["size"]):
-            parent = np.int64(family["parents"][slot])
+            parent = as_int(family["parents"][slot])
             gain = climb.gains[child, parent] + climb.gains[parent, child]
             if gain > best_gain and not _has_detour(climb.ancestors, parent, family):
                 action, best_parent, best_child, best_gain = REVERSE, parent, child, gain
@@ -140,7 +140,7 @@ def _find_ancestors(families: NDArray[np.void], ancestors: NDArray[np.int64], fr
         news = 0
         for child in range(len(families)):
             for slot in range(families[child]["size"]):
-                parent = np.int64(families[child]["parents"][slot])
+                parent = as_int(families[child]["parents"][slot])
                 news |= not has_bit(ancestors[child], parent)
                 set_bit(ancestors[child], parent)
                 for word in range(ancestors.shape[1]):

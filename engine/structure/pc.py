@@ -1,14 +1,14 @@
 """PC-stable: remove the edges that G² tests explain away, then direct what the separating sets imply."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.progress import Progress
-from engine.structure.counting import MAX_CELLS
+from engine.structure.counting import MAX_CELLS, Rows
 from engine.structure.equivalence import Pattern
 from engine.structure.graph import Arc, is_ancestor
 from engine.structure.k2 import pairwise_information
@@ -17,7 +17,6 @@ from engine.structure.outcome import Outcome, Step, take_edges
 from engine.structure.scores import Prober, set_prices
 
 MAX_SETS = 2000  # For one variable and set size. Past it, sets come from its strongest neighbours only.
-ROWS_PER_DEGREE = 5  # With fewer rows for each degree of freedom a test has no power, and is not made.
 
 
 def pc(problem: Problem, alpha: float, surcharge: float, rank: Sequence[int], progress: Progress) -> Outcome:
@@ -41,33 +40,59 @@ def find_skeleton(
     problem: Problem, information: NDArray[np.int64], alpha: float, surcharge: float, progress: Progress
 ) -> tuple[NDArray[np.bool_], dict[Arc, tuple[int, ...]]]:
     """Which pairs stay linked, and for each pair that a test split, the set that made it most independent."""
-    from scipy.special import chdtrc  # Slow to import, and no other search needs it.
-
-    states, (count, rows) = problem.rows.states, problem.rows.codes.shape
-    prober = Prober(problem.rows, set_prices("likelihood", rows, count, surcharge=surcharge))
+    count, rows = problem.rows.codes.shape
+    prober = Prober(problem.rows, set_prices("likelihood", rows, count))
     allowed, required = problem.rules != FORBIDDEN, problem.rules == REQUIRED
     linked, kept = allowed | allowed.T, required | required.T
     separators: dict[Arc, tuple[float, tuple[int, ...]]] = {}
     for size in range(problem.max_parents + 1):
         before = linked.copy()  # Neighbours are frozen for the level, so the order of tests cannot matter.
         for x in range(count):
-            neighbours = np.flatnonzero(before[x])
-            for given in combinations(_strongest(neighbours, information[x], size), size):
+            doubtful = np.flatnonzero(before[x] & ~kept[x])
+            for given in combinations(_strongest(np.flatnonzero(before[x]), information[x], size), size):
                 progress.check()
-                cells = int(states[x]) * math.prod(states[list(given)].tolist())
-                degrees = (states[neighbours] - 1) * (cells - cells // states[x])
-                testable = (cells * states[neighbours] <= MAX_CELLS) & (size * degrees * ROWS_PER_DEGREE <= size * rows)
-                testable &= ~kept[x, neighbours] & ~np.isin(neighbours, given)
-                if not testable.any():
-                    continue
-                others = neighbours[testable]
-                g_squared = 2 * prober.gains(x, given, grow=True)[1][others].clip(min=0) / prober.prices.ticks
-                p_values = chdtrc(np.maximum(degrees[testable], 1), g_squared)
-                for y, p_value in zip(others[p_values > alpha].tolist(), p_values[p_values > alpha], strict=True):
+                for y, p_value in _independent(prober, x, doubtful, given, alpha, surcharge):
                     linked[x, y] = linked[y, x] = False
                     pair = min(x, y), max(x, y)
                     separators[pair] = max(separators.get(pair, (0.0, ())), (p_value, given))
     return linked, {pair: given for pair, (_, given) in separators.items()}
+
+
+def _independent(
+    prober: Prober, x: int, others: NDArray[np.intp], given: tuple[int, ...], alpha: float, surcharge: float
+) -> Iterator[tuple[int, float]]:
+    """Those of `others` that pass for independent of x, each with its p-value. One count serves all the tests."""
+    from scipy.special import chdtrc  # Slow to import, and no other search needs it.
+
+    states = prober.rows.states
+    cells = math.prod(states[v].item() for v in (x, *given))
+    if cells > MAX_CELLS:
+        return
+    degrees = (states[others] - 1) * (cells - cells // states[x])
+    testable = cells * states[others] <= MAX_CELLS
+    if given:
+        testable &= (others[:, None] != given).all(axis=1)
+    if not testable.any():
+        return
+    others, degrees = others[testable], degrees[testable]
+    g_squared = 2 * prober.gains(x, given, grow=True)[1][others].clip(min=0) / prober.prices.ticks
+    g_squared /= 1 + 2 * surcharge  # Repeated rows stretch the statistic by this much.
+    p_values = chdtrc(np.maximum(degrees, 1), g_squared)
+    for index in np.flatnonzero(p_values > alpha):
+        y, p_value = int(others[index]), float(p_values[index])
+        if given:  # Fewer degrees only lower a p-value, so only these tests need their empty cells counted.
+            p_value = chdtrc(max(_occupied_degrees(prober.rows, x, y, given), 1), g_squared[index])
+        if p_value > alpha:
+            yield y, p_value
+
+
+def _occupied_degrees(rows: Rows, x: int, y: int, given: tuple[int, ...]) -> int:
+    """Degrees of freedom, without the states that never occur within a combination of the given variables."""
+    members = [*given, x, y]
+    seen = np.zeros(rows.states[members], bool)
+    seen[tuple(rows.codes[members])] = True
+    x_states, y_states = (seen.any(axis=axis).sum(axis=-1).clip(min=1) for axis in (-1, -2))
+    return int(((x_states - 1) * (y_states - 1)).sum())
 
 
 def _strongest(neighbours: NDArray[np.intp], information: NDArray[np.int64], size: int) -> list[int]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import inner_kernel, lean_kernel
+from engine.compiled import as_int, inner_kernel, lean_kernel
 from engine.data.variable import MAX_STATES
 from engine.structure.counting import (
     MAX_CELLS,
@@ -68,7 +68,7 @@ def _terms(factorial: bool, rows: int, ticks: float) -> NDArray[np.int64]:
     counts = np.arange(rows + MAX_STATES)
     logs = np.log(np.maximum(counts, 1))
     values = np.cumsum(logs, dtype=np.longdouble) if factorial else counts * logs
-    return np.rint(values * ticks).astype(np.int64)
+    return np.array(np.rint(values * ticks), np.int64)
 
 
 def new_tallies(rows: Rows) -> Tallies:
@@ -99,11 +99,11 @@ def _charge(prices: Prices, table_size: int, states: int, parents: int) -> int:
 @inner_kernel
 def _table_score(prices: Prices, counts: NDArray[np.uint32], states: int, parents: int) -> int:
     score = -_charge(prices, len(counts), states, parents)
-    one = min(states, 1)  # Not a literal, for which numba would compile `_term` again.
+    one = as_int(1)
     for first in range(0, len(counts), states):
         in_combination = 0
         for cell in range(first, first + states):
-            score += _term(prices, np.int64(counts[cell]), one, len(counts))
+            score += _term(prices, as_int(counts[cell]), one, len(counts))
             in_combination += counts[cell]
         score -= _term(prices, in_combination, states, len(counts))
     return score
@@ -135,7 +135,7 @@ def _add_terms(
     if prices.kind == BDEU:
         for variable in range(len(rows.states)):
             for lane in range(rows.first_lane[variable], rows.first_lane[variable + 1]):
-                fit[lane] += sign * _term(prices, np.int64(counts[lane]), states, size * rows.states[variable])
+                fit[lane] += sign * _term(prices, as_int(counts[lane]), states, size * rows.states[variable])
         return
     terms = prices.terms[states - 1 if prices.kind == K2 else 0 :]
     empty = terms[0]
@@ -154,7 +154,7 @@ def _fit_lanes(rows: Rows, prices: Prices, cells: Cells, size: int, states: int,
     for cell in range(size):
         if cells.sizes[cell] > cells.sizes[fullest]:
             fullest = cell
-    one = min(states, 1)
+    one = as_int(1)
     for step in range(states, size + 1, states):
         first = (fullest - fullest % states + step) % size
         occupied = False
@@ -182,7 +182,7 @@ def score_family(rows: Rows, prices: Prices, family: Family, cells: Cells, talli
     """The family's score. `tallies.toggled` gets its neighbours': larger ones only if it `may_grow`."""
     states = rows.states[family["child"]]
     size = group_rows(rows, family, cells)
-    score = _table_score(prices, cells.sizes[:size], states, np.int64(family["size"]))
+    score = _table_score(prices, cells.sizes[:size], states, as_int(family["size"]))
     # No fit is above zero, so the charge for the smallest further parent may already rule them all out.
     may_grow = may_grow and -_charge(prices, 2 * size, states, family["size"] + 1) > score
     if may_grow:

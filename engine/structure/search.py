@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import CycleError
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -15,12 +14,14 @@ from engine.data.encoded import Encoded
 from engine.progress import Progress
 from engine.settings.search import SearchSettings
 from engine.structure.constraints import check_required_tables, edge_rules, limit_to_order
+from engine.structure.copies import favour_first_copy, find_copies
 from engine.structure.counting import Rows, content_order, pack_rows, take_rows
 from engine.structure.equivalence import Pattern, relabel
+from engine.structure.exhaustive import FEW_VARIABLES, search_exhaustively
 from engine.structure.graph import Arc, Parents, arcs, place_parents_first, topological_order
 from engine.structure.hill_climb import hill_climb
 from engine.structure.k2 import k2, order_by_rule
-from engine.structure.moves import FORBIDDEN, REQUIRED, Problem
+from engine.structure.moves import FORBIDDEN, FREE, REQUIRED, Problem
 from engine.structure.order_search import Budget, search_orders
 from engine.structure.outcome import Outcome, Step, required_parents, take_edges
 from engine.structure.pc import pc
@@ -100,14 +101,12 @@ class Search:
         return order
 
     def _precedence(self) -> Parents:
-        """For each variable, those that a made order must put before it: by required edges, and by tiers."""
-        before = required_parents(self.problem)
-        for earlier, later in pairwise(filter(None, self.settings.tiers)):
-            for name in later:
-                before[self._names.index(name)] += tuple(map(self._names.index, earlier))
+        """For each variable, those that a made order puts before it, since an edge could only lead from them."""
+        allowed = self._rules != FORBIDDEN
+        before = [tuple(np.flatnonzero(row).tolist()) for row in (self._rules == REQUIRED) | (allowed & ~allowed.T)]
         try:
             topological_order(before)
-        except CycleError:  # Required edges through a variable in no tier can lead back to an earlier tier.
+        except CycleError:
             return required_parents(self.problem)
         return before
 
@@ -119,13 +118,13 @@ class Search:
     def rows(self) -> int:
         return len(self.problem.rows.one_hot)
 
-    def resampled(self, rng: np.random.Generator, size: int | None = None, repeat: bool = True) -> Self:
-        """The same search on `size` random rows, by default as many as there are. With `repeat`, a bootstrap."""
-        chosen = rng.choice(self._content_order, size or self.rows, replace=repeat)
+    def resampled(self, rng: np.random.Generator, size: int | None = None) -> Self:
+        """The same search on `size` rows drawn with replacement; by default as many as there are."""
+        chosen = rng.choice(self._content_order, size or self.rows)
         twin = copy.copy(self)
         del twin._content_order
         # Repeated rows inflate the likelihood by about half a unit for each parameter, which breeds false edges.
-        twin._set_rows(take_rows(self.problem.rows, chosen), surcharge=len(chosen) / self.rows / 2 if repeat else 0)
+        twin._set_rows(take_rows(self.problem.rows, chosen), surcharge=len(chosen) / self.rows / 2)
         return twin
 
     def run(self, restart: int, progress: Progress, brief: bool = False) -> Outcome:
@@ -139,6 +138,8 @@ class Search:
                 return k2(problem, self._order, progress)
             case "pc":
                 return pc(problem, settings.alpha, self._surcharge, self._rank, progress)
+            case _ if len(problem.rules) <= FEW_VARIABLES and restart == 0 and not brief:
+                return search_exhaustively(problem, progress)
         start: Parents = required_parents(problem)
         budget = Budget(3 * len(start), WORK // 20) if brief else Budget(max(400, 12 * len(start)), WORK)
         if self.rows > 2 * EXPLORED_ROWS:
@@ -149,9 +150,14 @@ class Search:
         return search_orders(problem, start, rng, budget, progress)
 
     def finish(self, outcomes: Sequence[Outcome]) -> Structure:
-        """The best restart's graph, with weak edges dropped and open directions chosen by one rule."""
+        """The best restart's graph, with weak edges dropped and every tie settled by one rule."""
         best = max(outcomes, key=lambda outcome: outcome.ticks)
         parents = self._drop_weak_edges(best.parents) if self.settings.min_gain_share else best.parents
+        if self.settings.algorithm == "order":
+            fixed = self._rules != FREE
+            unconstrained = np.flatnonzero((fixed | fixed.T).sum(axis=1) == 1).tolist()
+            for group in find_copies(self.problem.rows, unconstrained):
+                parents = favour_first_copy(parents, group, self._rank)
         pattern = self._pattern(parents)
         open_links = pattern.open_links()
         if self.settings.score != "k2":  # The one score under which equivalent graphs differ.
@@ -172,8 +178,9 @@ class Search:
         """Every restart, one after another."""
         return self.finish([self.run(restart, progress) for restart in range(self.settings.restarts or 1)])
 
-    def quick(self, progress: Progress, restart: int = 0) -> Structure:
-        """One short restart, for checks that learn many times."""
+    def quick(self, progress: Progress, replicate: int = 0) -> Structure:
+        """One short restart, for checks that learn many times. A hill climb starts empty, which is its best start."""
+        restart = replicate if self.settings.algorithm == "order" else 0
         return self.finish([self.run(restart, progress, brief=True)])
 
     def adopt(self, edges: Iterable[Arc]) -> Structure:

@@ -6,7 +6,6 @@ from typing import Literal, NoReturn
 import streamlit as st
 from streamlit.navigation.page import Page
 
-import pages
 from dashboard import hosting
 
 PageName = Literal["data", "parameters", "learning", "stability", "inference", "report"]
@@ -47,4 +46,4 @@ def go(name: PageName, keep_query: bool = False) -> NoReturn:
 
 
 def _script(name: PageName) -> Path:
-    return Path(pages.__file__).with_name(f"{name}.py")
+    return Path(__file__).parent.parent / "pages" / f"{name}.py"

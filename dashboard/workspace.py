@@ -39,7 +39,8 @@ class Workspace:
         self.choices: dict[str, Any] = {}  # Small things that pages want back after a reload.
         self._imported_scenarios: dict[str, Scenario] = {}
         self._sources_loaded = 0
-        self._learned_from: tuple[int, Settings] | None = None
+        self._run_basis = self._basis  # The data and settings at hand when the run was started or opened.
+        self._learned_here = False
         self._memo: dict[str, tuple[object, Any]] = {}
         if site.viewed:
             # Visitors share the networks, but each has their own scenarios.
@@ -63,8 +64,12 @@ class Workspace:
 
     @property
     def stale(self) -> bool:
-        """Whether the data or settings have changed since the current run was learned from them."""
-        return self._learned_from not in (None, (self._sources_loaded, self.settings))
+        """Whether the data or settings have changed since the current run was started or opened."""
+        return self.run is not None and self._run_basis != self._basis
+
+    @property
+    def _basis(self) -> tuple[int, Settings]:
+        return self._sources_loaded, self.settings
 
     @property
     def scenarios(self) -> "dict[str, Scenario]":
@@ -100,12 +105,12 @@ class Workspace:
         """Learn from the loaded study in the background, then save the run and make it current."""
         if self.study is None:
             raise InputError("Choose some data first.")
-        study, basis = self.study, (self._sources_loaded, self.settings)
+        study, basis = self.study, self._basis
         settings, checkpoints = self.confined(self.settings), self.checkpoints()
 
         def keep(run: "Run") -> None:
             self.keep(run)
-            self._learned_from = basis
+            self._run_basis, self._learned_here = basis, True
 
         return self.start(
             f"Learning from {study.name}",
@@ -141,12 +146,12 @@ class Workspace:
 
     def revise(self, run: "Run") -> None:
         """Keep a run made from the current one. Its edge constraints join the settings, without making it stale."""
-        basis = self._learned_from
+        (sources, settings), learned_here = self._run_basis, self._learned_here
         self.keep(run)
-        if basis:
+        if learned_here:
             constraints = {"required": run.requested.required, "forbidden": run.requested.forbidden}
-            self.settings = self.settings.but(**constraints)
-            self._learned_from = (basis[0], basis[1].but(**constraints))
+            self.settings, settings = self.settings.but(**constraints), settings.but(**constraints)
+        self._run_basis, self._learned_here = (sources, settings), learned_here
 
     def open(self, path: str | Path) -> None:
         """Make a saved run current. The path is relative to the served folder."""
@@ -169,7 +174,7 @@ class Workspace:
 
     def _show(self, run: "Run", folder: Path | None) -> None:
         if self.run is None or self.run.id != run.id:
-            self._learned_from = None
+            self._run_basis, self._learned_here = self._basis, False
         self.run, self.run_folder, self.imported = run, folder, None
         self._memo.clear()
 

@@ -30,10 +30,9 @@ with main:
     belief_graph(what_if)
 with side:
     question_controls(what_if)
-    files.imported_notice()
+    files.origin_note(what_if)
 publish(what_if)
 
-explain("what_if", lambda: explain_what_if(what_if.network, what_if.scenario), "Explain this answer")
 sections = {
     "What changed": insights.what_changed,
     "What matters": insights.what_matters,
@@ -54,3 +53,4 @@ for tab, section in zip(tabs, sections.values(), strict=True):
     if tab.open:
         with tab, plain_errors():
             section(what_if)
+explain("what_if", lambda: explain_what_if(what_if.network, what_if.scenario), "Explain this answer")

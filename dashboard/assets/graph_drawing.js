@@ -104,7 +104,7 @@ function drawStates(ctx, scene, node, frame, accent) {
     if (scene.zoom < LEGIBLE_ZOOM) return;
     const onSolid = marks.forced?.[node.id] ? "#11161E" : theme.paper;
     const style = { weight: isGiven ? 600 : 400, colour: solid ? onSolid : null };
-    const figure = belief === undefined ? "" : (marks.approximate && !solid ? "≈" : "") + percent(belief);
+    const figure = belief === undefined ? "" : (marks.approximate && given.length !== 1 ? "≈" : "") + percent(belief);
     write(ctx, scene, node.rows[state], left + 4, top + height / 2, { ...style, room: width - 44 });
     write(ctx, scene, figure, left + width - 3, top + height / 2, { ...style, align: "right" });
     if (moved && !given.length) drawPriorMark(ctx, theme, left + width * marks.priors[node.id][state], top + height);
@@ -123,8 +123,13 @@ function drawPriorMark(ctx, theme, x, y) {
   });
 }
 
+function badgeWidth(ctx, scene, text) {
+  ctx.font = `600 12px ${scene.theme.font}`;
+  return ctx.measureText(text).width + 10;
+}
+
 function drawBadge(ctx, scene, text, x, y, colour, ink = "#FFFFFF") {
-  const half = 5 + 3.2 * text.length;
+  const half = badgeWidth(ctx, scene, text) / 2;
   paint(ctx, colour, 1, () => ctx.roundRect(x - half, y - 8, 2 * half, 16, 8));
   write(ctx, scene, text, x, y + 0.5, { size: 12, weight: 600, align: "center", colour: ink });
 }
@@ -198,7 +203,7 @@ function drawLandmarks(ctx, scene) {
   for (const id of [selected.node, marks.target, ...graph.landmarks].filter((other) => scene.nodes.has(other))) {
     const node = scene.nodes.get(id);
     const text = graph.names[id].length > 24 ? `${graph.names[id].slice(0, 23)}…` : graph.names[id];
-    const [x, y, half] = [node.x * zoom, node.y * zoom, 8 + 3.2 * text.length];
+    const [x, y, half] = [node.x * zoom, node.y * zoom, badgeWidth(ctx, scene, text) / 2 + 2];
     if (placed.some((other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 20)) continue;
     placed.push({ x, y, half });
     drawBadge(ctx, scene, text, x, y, id === marks.target ? theme.primary : "#667388");

@@ -71,10 +71,12 @@ def _follow_job() -> None:
 def _step_bars(job: Job[Any]) -> str:
     steps = job.progress.steps
     if not steps:
-        waiting = "Waiting for other jobs to finish" if job.queued else "Preparing"
-        return f'<label class="bs-note">{waiting}<progress></progress></label>'
+        return _bar("Waiting for other jobs to finish" if job.queued else "Preparing", 0)
     return "".join(
-        f'<label class="bs-note">{escape(step)} · {done:,} of {tasks:,}'
-        f'<progress value="{done}" max="{tasks}"></progress></label>'
-        for step, (done, tasks) in steps.items()
+        _bar(f"{step} · {done:,} of {tasks:,}", done / max(tasks, 1)) for step, (done, tasks) in steps.items()
     )
+
+
+def _bar(text: str, share: float) -> str:
+    value = f' value="{share}"' if share else ""  # With no value the bar sways, so a long first task looks alive.
+    return f'<label class="bs-note">{escape(text)}<progress{value}></progress></label>'

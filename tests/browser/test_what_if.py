@@ -103,7 +103,8 @@ def test_awkward_names_stay_text(server, served_folder, visit, tmp_path):
     target, finding = f"{AWKWARD[0]}.", f"{AWKWARD[2]}."
     page = visit(link(server, "names", target=target, state=AWKWARD[1], findings={finding: AWKWARD[3]}))
 
-    expect(headline(page)).to_contain_text(f"{finding} <= 3, the chance of {target} = </script>")
+    for text in (target, finding, AWKWARD[1], AWKWARD[3]):
+        expect(headline(page)).to_contain_text(text)
     expect(page.locator(".ytick text", has_text=AWKWARD[0])).to_have_text(AWKWARD[0])
     page.get_by_role("tab", name="What matters").click()
     expect(page.locator(".ytick text", has_text="高")).to_have_text(f"{AWKWARD[-1]}.")

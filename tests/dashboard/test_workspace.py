@@ -49,6 +49,13 @@ def test_results_are_stale_while_settings_or_data_differ(space):
     assert space.stale
 
 
+def test_an_opened_run_is_stale_once_other_data_is_loaded(space, asia_run):
+    space.keep(asia_run)
+    assert not space.stale
+    space.load(SAMPLES["credit"].path)
+    assert space.stale
+
+
 def test_a_revised_run_is_not_stale(space):
     learn(space)
     space.revise(engine.learn(space.study, forbidden=[("smoke", "lung")]))

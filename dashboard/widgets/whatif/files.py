@@ -75,11 +75,13 @@ def network_uploader() -> None:
         )
 
 
-def imported_notice() -> None:
-    """Say that a file is shown in place of the learned run, with the way back."""
+def origin_note(what_if: WhatIf) -> None:
+    """Say where the network is from. A file shown in place of a learned run offers the way back."""
     space = workspace()
-    if space.imported is not None:
-        note(f"From the file {space.imported_name}")
+    if what_if.run:
+        note(f"Learned from {what_if.name}, {what_if.network.rows:,} rows")
+    else:
+        note(f"From the file {what_if.name}")
         if space.run:
             st.button(
                 "Back to the learned network", type="tertiary", icon=":material/undo:", on_click=space.close_import

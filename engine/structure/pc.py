@@ -71,7 +71,8 @@ def _independent(
     degrees = (states[others] - 1) * (cells - cells // states[x])
     testable = cells * states[others] <= MAX_CELLS
     if given:
-        testable &= (others[:, None] != given).all(axis=1)
+        # With more degrees of freedom than rows a test means nothing, and there are very many such tests.
+        testable &= (degrees <= len(prober.rows.one_hot)) & (others[:, None] != given).all(axis=1)
     if not testable.any():
         return
     others, degrees = others[testable], degrees[testable]

@@ -27,7 +27,7 @@ from engine.structure.outcome import Outcome, Step, required_parents, take_edges
 from engine.structure.pc import pc
 from engine.structure.scores import Prober, set_prices
 
-EXPLORED_ROWS = 50_000  # Order search explores a longer table on a sample of this size, then refines on all of it.
+EXPLORED_ROWS = 25_000  # Order search explores a table over twice as long on this many rows, then refines on all.
 WORK = 30_000_000_000  # The most for one restart of order search, after its first descent: several seconds.
 _ROLE_RANK = {"source": 0, "control": 0, "other": 1, "response": 2}
 

@@ -70,7 +70,8 @@ def measure(page: Page, path: Path, clicks: int) -> tuple[int, float, float]:
     page.locator(GRAPH).locator(".count:empty").wait_for(state="attached")
     page.wait_for_timeout(2000)
     names = page.locator(GRAPH).evaluate(SHOWN)
-    fresh, replayed = [], []
+    fresh: list[float] = []
+    replayed: list[float] = []
     for name in names[:: len(names) // (clicks + 1)][: clicks + 1]:
         # Setting, clearing and setting again, so that both kinds of click meet the same noise.
         for times in (fresh, replayed):

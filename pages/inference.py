@@ -1,5 +1,7 @@
 """What-if questions: the answer and the graph first, and everything slower after them."""
 
+from functools import partial
+
 import streamlit as st
 
 from dashboard.state import workspace
@@ -53,4 +55,4 @@ for tab, section in zip(tabs, sections.values(), strict=True):
     if tab.open:
         with tab, plain_errors():
             section(what_if)
-explain("what_if", lambda: explain_what_if(what_if.network, what_if.scenario), "Explain this answer")
+explain("what_if", partial(explain_what_if, what_if.network, what_if.scenario), "Explain this answer")

@@ -2,6 +2,7 @@
 
 const LARGEST_FIT = 1.5;
 const READING_ZOOM = 0.9;
+const RESENT_MILLISECONDS = 3000;
 const CLEARANCE = 34;
 const FORCES = {
   solver: "forceAtlas2Based",
@@ -42,6 +43,7 @@ function spreadOut(nodes) {
 class GraphView {
   constructor(root) {
     this.root = root;
+    this.recent = [];
     this.parts = buildChrome(root, this);
     this.scene = { nodes: new Map(), hovered: {}, selected: {}, zoom: 1 };
     const { stage } = this.parts;
@@ -67,7 +69,7 @@ class GraphView {
       return [node.id, { ...node, x, y, dragged }];
     }));
     Object.assign(scene, { graph, marks, selected, theme, nodes, hovered: {} });
-    this.send = send;
+    this.send = send && ((event) => send(this.withRecent(event)));
     parts.tip.hidden = true;
     showControls(parts.controls, controls, (event) => this.send(event));
     showLegend(parts.legend, scene);
@@ -126,6 +128,13 @@ class GraphView {
       this.fit();
     });
     this.fit();
+  }
+
+  // Of clicks in quick succession Streamlit delivers only the last, so each one carries those before it, numbered.
+  withRecent(event) {
+    const number = Math.max(Date.now(), (this.recent.at(-1)?.[0] ?? 0) + 1);
+    this.recent = [...this.recent.filter(([earlier]) => number - earlier < RESENT_MILLISECONDS), [number, event]];
+    return this.recent;
   }
 
   follow(ids) {

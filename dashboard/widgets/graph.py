@@ -15,7 +15,7 @@ from dashboard.figures.graph_views import AS_FIT, CAPS, Display, usual_cap
 LOADER = f"""
 await import(location.origin + "{GRAPH_SCRIPT_URL}");
 export default ({{ data, parentElement, setTriggerValue }}) =>
-  showGraph(parentElement.querySelector(".bs-graph"), data, (event) => setTriggerValue("event", event));
+  showGraph(parentElement.querySelector(".bs-graph"), data, (events) => setTriggerValue("events", events));
 """
 CONTROLS: dict[str, dict[Any, str]] = {
     "view": {"whole": "Whole graph", "neighbourhood": "Neighbourhood", "blanket": "Markov blanket", "key": "Key nodes"},
@@ -24,6 +24,8 @@ CONTROLS: dict[str, dict[Any, str]] = {
     "layout": {"layered": "Layered", "force": "Force"},
 }
 CONTROL_TITLES = {"view": "View", "cap": "Nodes shown", "labels": "Labels", "layout": "Layout"}
+
+OnClick = Callable[[str, int | None], object]
 
 
 class Selection(NamedTuple):
@@ -41,6 +43,7 @@ class Panel:
     selection: Selection = field(default_factory=Selection)
     sought: str | None = None  # A node to bring into view on the next drawing.
     searches: int = 0
+    last_event: float = 0
     drawn: tuple[Graph, Display, Json] | None = None
 
 
@@ -58,7 +61,7 @@ def graph_panel(
     height: int | None = 540,
     *,
     marks: Json | None = None,
-    on_click: Callable[[str, int | None], object] | None = None,
+    on_click: OnClick | None = None,
 ) -> Selection:
     """Draw the graph and return what is selected on it. With no `height`, page.css must give it one.
 
@@ -81,7 +84,7 @@ def graph_panel(
     component = st.components.v2.component(
         "graph", html='<div class="bs-graph"></div>\n<i></i>', css=asset("graph.css"), js=LOADER
     )
-    component(key=key, data=data, height=height or "content", on_event_change=lambda: _handle(graph, key, on_click))
+    component(key=key, data=data, height=height or "content", on_events_change=lambda: _receive(graph, key, on_click))
     return panel.selection
 
 
@@ -117,9 +120,16 @@ def _controls(graph: Graph, display: Display) -> list[Json]:
     return controls
 
 
-def _handle(graph: Graph, key: str, on_click: Callable[[str, int | None], object] | None) -> None:
+def _receive(graph: Graph, key: str, on_click: OnClick | None) -> None:
     panel: Panel = st.session_state[f"{key}_panel"]
-    match st.session_state[key].get("event"):
+    for number, event in st.session_state[key].get("events") or []:
+        if number > panel.last_event:
+            panel.last_event = number
+            _handle(graph, key, panel, event, on_click)
+
+
+def _handle(graph: Graph, key: str, panel: Panel, event: object, on_click: OnClick | None) -> None:
+    match event:
         case {"control": "view", "value": view} if view in CONTROLS["view"]:
             # The blanket is the target's; a neighbourhood is that of the node last pointed at.
             wanted = [panel.target, panel.selection.node] if view == "blanket" else [panel.selection.node, panel.target]

@@ -22,7 +22,7 @@ def test_a_shared_server_needs_its_token_and_keeps_visitors_apart(serve, visit, 
     analyst = visit(url)
     analyst.locator("input[type=file]").set_input_files(SAMPLES["asia"].path)
     analyst.locator(".st-key-learn button").click()
-    analyst.wait_for_url("**ask=*")
+    analyst.wait_for_url("**/inference?*run=*")
     assert "open-sesame" not in analyst.url
 
     colleague = visit(f"{analyst.url}&token=open-sesame")

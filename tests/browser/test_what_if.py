@@ -58,6 +58,15 @@ def test_from_a_sample_to_a_changed_posterior(server, visit, asia):
     expect(headline(page)).to_contain_text("With no findings")
 
 
+def test_no_click_is_lost_in_a_quick_series(server, visit, asia):
+    page = visit(link(server, "asia", target="lung"))
+    expect(page.get_by_text("credible interval")).to_be_visible()
+    locate = "({view}) => ['smoke', 'xray', 'dysp'].map((name) => view.locate(name, 0))"
+    for point in page.locator(GRAPH).evaluate(locate):
+        page.mouse.click(point["x"], point["y"])
+    expect(page.locator(".bs-condition")).to_have_count(3)
+
+
 def test_a_reload_finds_the_job_and_cancel_loses_nothing(server, visit, hold):
     page = visit(server)
     start_learning(page)

@@ -1,7 +1,5 @@
 """The answer in words, and on the graph."""
 
-from functools import partial
-
 from dashboard.figures.graph import Graph, network_graph
 from dashboard.figures.graph_marks import graph_marks
 from dashboard.state import workspace
@@ -40,9 +38,7 @@ def answer_ranges(what_if: WhatIf) -> None:
 
 def belief_graph(what_if: WhatIf) -> None:
     marks = graph_marks(what_if.network, what_if.scenario)
-    graph_panel(
-        graph_of(what_if), GRAPH, what_if.target, height=None, marks=marks, on_click=partial(click_node, what_if)
-    )
+    graph_panel(graph_of(what_if), GRAPH, what_if.target, height=None, marks=marks, on_click=click_node)
 
 
 def graph_of(what_if: WhatIf) -> Graph:

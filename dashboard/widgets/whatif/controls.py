@@ -10,7 +10,7 @@ from dashboard.widgets.frame import noting_errors
 from dashboard.widgets.graph import focus_graph
 from dashboard.widgets.scales import scale_picker
 from dashboard.widgets.text import note
-from dashboard.widgets.whatif.question import GRAPH, WhatIf, ask_instead
+from dashboard.widgets.whatif.question import GRAPH, WhatIf, ask_instead, current_what_if
 from engine.data import Variable
 from engine.inference import Scenario, describe_finding, describe_intervention, resolve
 
@@ -43,10 +43,11 @@ def question_controls(what_if: WhatIf) -> None:
     _conditions(what_if)
 
 
-def click_node(what_if: WhatIf, name: str, state: int | None) -> None:
+def click_node(name: str, state: int | None) -> None:
     """A click on a state sets it, or clears it if it was set."""
     st.session_state["variable"] = name
-    if state is None:
+    what_if = current_what_if()  # Not the one last drawn: a quick second click must add to the first.
+    if state is None or what_if is None:
         return
     label, exact = what_if.network.variable(name).states[state], what_if.exact
     if (exact.interventions if _intervening() else exact.findings).get(name) == label:

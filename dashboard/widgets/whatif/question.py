@@ -17,7 +17,6 @@ from sample_data import SAMPLES
 Result = TypeVar("Result")
 
 GRAPH = "whatif_graph"
-SLOT = "whatif"
 
 
 @dataclass(frozen=True)
@@ -49,22 +48,20 @@ def current_what_if() -> WhatIf | None:
     """The question of this tab, or None while there is no network. Any page may call it."""
     space = workspace()
     run = space.run if space.imported is None else None
-    first = run.network() if run else space.imported
-    if first is None:
-        return None
     name = run.name if run else space.imported_name
-    earlier: WhatIf | None = st.session_state.get(SLOT)
-    scenario = st.session_state.pop("asked", None) or (earlier.scenario if earlier else _arriving_scenario(name))
+    scenario = st.session_state.get("asked") or _arriving_scenario(name)
     scale = chosen_scale(run.scales) if run else None
-    network = run.network(scale) if run else first
-    if earlier and earlier.name != name:
+    network = run.network(scale) if run else space.imported
+    if network is None:
+        return None
+    if st.session_state.get("asked_of", name) != name:
         scenario = Scenario()
     elif run and scenario.scale in run.scales and scenario.scale != scale:
         scenario = _at_other_scale(run.network(scenario.scale), network, scenario)
     scenario = _fitted(network, scenario.but(scale=scale), name)
-    st.session_state[SLOT] = what_if = WhatIf(name, run, network, scenario, resolve(network, scenario))
+    st.session_state.update(asked=scenario, asked_of=name)
     space.choices["scenario"] = (name, scenario)
-    return what_if
+    return WhatIf(name, run, network, scenario, resolve(network, scenario))
 
 
 def ask_instead(scenario: Scenario) -> None:
@@ -85,7 +82,7 @@ def _arriving_scenario(name: str) -> Scenario:
         with noting_errors():
             ask_instead(Scenario.from_json(link))
     last_name, last = workspace().choices.get("scenario", (None, None))
-    scenario: Scenario = st.session_state.pop("asked", last if last_name == name else Scenario())
+    scenario: Scenario = st.session_state.get("asked", last if last_name == name else Scenario())
     return scenario
 
 

@@ -1,14 +1,12 @@
 """Starting the web server."""
 
 import contextlib
-import logging
 import secrets
 import socket
 import threading
 import tomllib
 import webbrowser
 from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -23,6 +21,7 @@ from streamlit.web.bootstrap import load_config_options
 from dashboard import hosting
 from dashboard.assets import GRAPH_SCRIPT_URL, graph_script
 from dashboard.guard import Guard
+from dashboard.preparing import prepare_in_background
 from dashboard.widgets.text import show_failure
 from engine.errors import InputError
 
@@ -45,7 +44,7 @@ def run_server(site: hosting.Site, host: str, port: int | None, token: str | Non
     print(f"Bayescape is at {url}\nPress Ctrl+C to stop it.", flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-    threading.Thread(target=_warm_up, args=[site], name="warm-up", daemon=True).start()
+    prepare_in_background(learning=site.viewed is None)
     config = uvicorn.Config(guard, log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=2)
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
@@ -90,13 +89,3 @@ def _address(host: str, port: int, token: str | None) -> str:
 
 def _serve_graph_script(_: Request) -> Response:
     return Response(graph_script(), media_type="text/javascript")
-
-
-def _warm_up(site: hosting.Site) -> None:
-    """Compile the kernels while the visitor reads the first page."""
-    import_module("pyvis.network")
-    for package in ["inference"] if site.viewed else ["structure", "inference"]:
-        try:
-            import_module(f"engine.{package}").warm_up()
-        except Exception:
-            logging.getLogger(__name__).exception("Could not prepare engine.%s", package)

@@ -17,7 +17,8 @@ from engine.narrative import explain_what_if
 what_if = current_what_if()
 if what_if is None:
     invite_learning()
-    files.network_uploader()
+    if not workspace().busy:
+        files.network_uploader()
     st.stop()
 
 with st.container():

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from dashboard import navigation
+from dashboard import navigation, preparing
 from dashboard.jobs import Job
 from dashboard.state import workspace
-from dashboard.widgets.text import label, plain_errors
+from dashboard.widgets.text import label, note, plain_errors
 from engine.progress import Progress
 
 Result = TypeVar("Result")
@@ -65,6 +65,8 @@ def _follow_job() -> None:
         with st.container(gap="xsmall"):
             label(f"{job.title} · {time.monotonic() - job.started:.0f} s")
             st.html(f'<div class="bs-steps">{_step_bars(job)}</div>')
+            if preparing.compiling.is_set():
+                note("Bayescape is still preparing its code for this machine. Only the first launch is slow.")
         st.button("Cancel", key="cancel_job", on_click=job.cancel)
 
 

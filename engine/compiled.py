@@ -55,3 +55,8 @@ def lean_kernel(function: Function) -> Function:
 def inner_kernel(function: Function) -> Function:
     """Compile a lean kernel that only other kernels call. Having no entry from Python halves its compile time."""
     return _compile(function, _nrt=False, no_cpython_wrapper=True)
+
+
+def inlined_kernel(function: Function) -> Function:
+    """Paste a kernel into its callers. Each compiled layer optimises all those below it again, which takes time."""
+    return _compile(function, inline="always")

@@ -79,7 +79,7 @@ def cross_validate(
 
 
 def _learn(table: Encoded, settings: Settings, progress: Progress) -> Structure:
-    return Search(table, settings).solve(progress)
+    return Search(table, settings).quick(progress)
 
 
 def _predict(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import as_int, inner_kernel
+from engine.compiled import as_int, inlined_kernel, inner_kernel
 from engine.structure.counting import Family, has_bit, set_bit, toggle_parent
 from engine.structure.graph import Parents
 from engine.structure.moves import REQUIRED, Scorer, gain_of, look_up, variable_of
@@ -129,7 +129,7 @@ def adopt(chain: Chain, family: Family) -> None:
     chain.families[family["child"]] = family
 
 
-@inner_kernel
+@inlined_kernel
 def improve(scorer: Scorer, chain: Chain, variable: int) -> None:
     """Move a variable to its best place."""
     earlier, earlier_gain, _ = slide(scorer, chain, variable, as_int(0), GIVE_UP)

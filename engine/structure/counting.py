@@ -56,7 +56,9 @@ def pack_rows(codes: NDArray[np.uint8], states: NDArray[np.int64]) -> Rows:
     first_lane = np.concatenate(([0], np.cumsum(states)))
     words = -(-int(first_lane[-1]) // LANES)
     one_hot = np.zeros((codes.shape[1], words), np.uint64)
-    rows = Rows(np.require(codes, np.uint8, ["C", "W"]), one_hot, states, first_lane, np.zeros(words * LANES, np.uint32))
+    rows = Rows(
+        np.require(codes, np.uint8, ["C", "W"]), one_hot, states, first_lane, np.zeros(words * LANES, np.uint32)
+    )
     _fill_one_hot(rows, np.arange(codes.shape[1], dtype=np.uint32))
     return rows
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.compiled import as_int, inner_kernel
+from engine.compiled import as_int, inlined_kernel, inner_kernel
 from engine.structure.chain import Chain, adopt, move, refit, slide
 from engine.structure.counting import Family, has_parent, toggle_parent
 from engine.structure.moves import FREE, Scorer, score_afresh
@@ -17,7 +17,7 @@ GREATEST_LOSS = 15.0  # In score, for one forced parent.
 _MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
 
 
-@inner_kernel
+@inlined_kernel
 def disturb(scorer: Scorer, chain: Chain) -> None:
     """The two kinds take turns, and regrowing visits the variables in rotation."""
     turn, kind = divmod(chain.state[0]["rounds"], 2)
@@ -35,12 +35,12 @@ def _random(chain: Chain) -> float:
     return float(state["random"] >> 32 & 0xFFFFFFFF) / 2**32
 
 
-@inner_kernel
+@inlined_kernel
 def _throw(scorer: Scorer, chain: Chain, variable: int, end: int) -> None:
     move(chain, variable, slide(scorer, chain, variable, end, np.inf)[2])
 
 
-@inner_kernel
+@inlined_kernel
 def _shuffle_neighbours(scorer: Scorer, chain: Chain) -> None:
     """Walk a few steps through the graph, throwing each variable met past the next one, or anywhere."""
     count = len(chain.order)
@@ -57,7 +57,7 @@ def _shuffle_neighbours(scorer: Scorer, chain: Chain) -> None:
         variable = neighbour
 
 
-@inner_kernel
+@inlined_kernel
 def _regrow(scorer: Scorer, chain: Chain, variable: int, vary: bool) -> None:
     """Make a variable late, force a few parents on it even at a loss, and then refit it.
 
@@ -82,7 +82,7 @@ def _regrow(scorer: Scorer, chain: Chain, variable: int, vary: bool) -> None:
     adopt(chain, family)
 
 
-@inner_kernel
+@inlined_kernel
 def _least_bad_parent(scorer: Scorer, chain: Chain, family: Family, overlooked: float) -> int:
     """The best further parent, if any loses little enough. A share of the candidates is `overlooked`."""
     child, scores = family["child"], scorer.tallies.toggled
@@ -94,7 +94,7 @@ def _least_bad_parent(scorer: Scorer, chain: Chain, family: Family, overlooked: 
     return best
 
 
-@inner_kernel
+@inlined_kernel
 def _send_back(scorer: Scorer, chain: Chain, variable: int) -> None:
     """Put a variable and its descendants last. No edge is broken, and every other variable becomes a candidate."""
     count, early, late = len(chain.order), 0, chain.changed_at

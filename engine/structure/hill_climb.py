@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import as_int, inner_kernel, lean_kernel
+from engine.compiled import as_int, inlined_kernel, inner_kernel, lean_kernel
 from engine.progress import Progress
 from engine.structure.counting import Family, has_bit, has_parent, set_bit, toggle_parent
 from engine.structure.graph import Parents
@@ -89,7 +89,7 @@ def _climb(scorer: Scorer, climb: Climb, allowed: int) -> tuple[int, int]:
     return allowed, _OUT_OF_STEPS
 
 
-@inner_kernel
+@inlined_kernel
 def _note_gains(scorer: Scorer, family: Family, gains: NDArray[np.int64]) -> None:
     start, stop = look_up(scorer, family)
     for variable in range(len(gains)):
@@ -98,7 +98,7 @@ def _note_gains(scorer: Scorer, family: Family, gains: NDArray[np.int64]) -> Non
         gains[variable_of(scorer.moves[index])] = gain_of(scorer.moves[index])
 
 
-@inner_kernel
+@inlined_kernel
 def _best_step(scorer: Scorer, climb: Climb) -> tuple[int, int, int, int]:
     """(action, parent, child, gain). A reversal whose addition is not listed would lose to its own deletion."""
     action, best_parent, best_child, best_gain = ADD, 0, 0, 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import inner_kernel
+from engine.compiled import inlined_kernel, inner_kernel
 from engine.structure.counting import MAX_VARIABLES, Cells, Family, Rows, has_parent, new_cells, table_size
 from engine.structure.scores import Prices, Tallies, new_tallies, score_family
 
@@ -87,7 +87,7 @@ def look_up(scorer: Scorer, family: Family) -> tuple[int, int]:
     return int(entry["start"]), int(entry["stop"])
 
 
-@inner_kernel
+@inlined_kernel
 def score_afresh(scorer: Scorer, family: Family) -> int:
     """Count and score a family, leaving all its neighbours' scores in `scorer.tallies.toggled`."""
     problem, rows = scorer.problem, scorer.problem.rows
@@ -98,7 +98,7 @@ def score_afresh(scorer: Scorer, family: Family) -> int:
     )
 
 
-@inner_kernel
+@inlined_kernel
 def _list_moves(scorer: Scorer, family: Family) -> int:
     usage, rules = scorer.usage[0], scorer.problem.rules[family["child"]]
     score, start = score_afresh(scorer, family), usage["moves"]

@@ -16,7 +16,8 @@ from engine.structure.moves import FORBIDDEN, REQUIRED, Problem
 from engine.structure.outcome import Outcome, Step, take_edges
 from engine.structure.scores import Prober, set_prices
 
-MAX_SETS = 2000  # For one variable and set size. Past it, sets come from its strongest neighbours only.
+# The most sets of one size for one variable: fewer for long tables. Past it, they come from the strongest neighbours.
+MIN_SETS, MAX_SETS, SETS_TIMES_ROWS = 20, 2000, 10**7
 
 
 def pc(problem: Problem, alpha: float, surcharge: float, rank: Sequence[int], progress: Progress) -> Outcome:
@@ -43,13 +44,14 @@ def find_skeleton(
     count, rows = problem.rows.codes.shape
     prober = Prober(problem.rows, set_prices("likelihood", rows, count))
     allowed, required = problem.rules != FORBIDDEN, problem.rules == REQUIRED
+    sets = min(max(SETS_TIMES_ROWS // rows, MIN_SETS), MAX_SETS)
     linked, kept = allowed | allowed.T, required | required.T
     separators: dict[Arc, tuple[float, tuple[int, ...]]] = {}
     for size in range(problem.max_parents + 1):
         before = linked.copy()  # Neighbours are frozen for the level, so the order of tests cannot matter.
         for x in range(count):
             doubtful = np.flatnonzero(before[x] & ~kept[x])
-            for given in combinations(_strongest(np.flatnonzero(before[x]), information[x], size), size):
+            for given in combinations(_strongest(np.flatnonzero(before[x]), information[x], size, sets), size):
                 progress.check()
                 for y, p_value in _independent(prober, x, doubtful, given, alpha, surcharge):
                     linked[x, y] = linked[y, x] = False
@@ -96,9 +98,9 @@ def _occupied_degrees(rows: Rows, x: int, y: int, given: tuple[int, ...]) -> int
     return int(((x_states - 1) * (y_states - 1)).sum())
 
 
-def _strongest(neighbours: NDArray[np.intp], information: NDArray[np.int64], size: int) -> list[int]:
+def _strongest(neighbours: NDArray[np.intp], information: NDArray[np.int64], size: int, sets: int) -> list[int]:
     keep = len(neighbours)
-    while math.comb(keep, size) > MAX_SETS:
+    while math.comb(keep, size) > sets:
         keep -= 1
     return sorted(neighbours[np.argsort(-information[neighbours], kind="stable")[:keep]].tolist())
 

@@ -68,6 +68,7 @@ def _as_learned(variable: Variable, raw: Text | Column, habits: Habits | None) -
         column = understand_column(raw, False, own.but(date_part=variable.date_part), habits)
         if column.date_part:  # Otherwise the cells are not dates, and may be years or months already.
             return column
+    own = own.but(state_names=variable.states) if variable.numeric and not isinstance(raw, Numbers) else own
     column = understand_column(raw, variable.numeric, own, habits)
     return blank_numbers(column, variable.missing_codes) if isinstance(column, Numbers) else column
 

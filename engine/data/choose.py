@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.data.columns import Categories, Column, Numbers
 from engine.data.dates import are_date_numbers
+from engine.data.table import ROW_NAMES
 from engine.data.wording import quoted
 from engine.settings.data import DataSettings, Role
 
@@ -54,6 +55,8 @@ def reasons_to_leave_out(columns: Mapping[str, Sequence[Column]], settings: Data
 def _uninformative(name: str, parts: Sequence[Column]) -> str | None:
     if name.lower() in _INDEXES:
         return "An index of the grid or the scale."
+    if name in (ROW_NAMES, "Unnamed: 0") and all(part.distinct == len(part) for part in parts):
+        return "An identifier: it names the rows."
     if name.lower() in _COORDINATES and isinstance(parts[0], Numbers) and parts[0].distinct > 2:
         return "A coordinate, not a measurement."
     blank = sum(part.blanks for part in parts) / sum(map(len, parts))
@@ -69,13 +72,15 @@ def _unsuited(name: str, column: Column) -> str | None:
     if holds_dates(name, column):
         return "Raw dates. Use their year, month or weekday."
     if isinstance(column, Numbers):
-        if column.date_part or distinct < 10 or not column.whole:
+        if column.date_part or distinct < 5 or not column.whole:
             return None
         values = column.tally[0]
         counts_rows = distinct == len(column) >= 20 and values[0] in (0, 1) and values[-1] - values[0] == filled - 1
         named = (distinct == filled or distinct > max(_MANY, filled / 10)) and _ID_NAME.search(name)
         return "An identifier: it numbers the rows." if counts_rows or named else None
-    if column.date_part or not (distinct == filled >= 5 or (distinct > 20 and _scattered(column, filled))):
+    # In a tiny table, five different answers or twelve months are no sign of an identifier.
+    unique = distinct == filled >= (5 if _ID_NAME.search(name) or "name" in name.lower() else 13)
+    if column.date_part or not (unique or (distinct > 20 and _scattered(column, filled))):
         return None
     if "".join(column.labels).count(" ") >= 2 * len(column.labels):
         return f"Free text: {distinct:,} different entries in {filled:,} rows."

@@ -55,7 +55,7 @@ class Numbers(_History):
         changes = np.ones(len(ascending) + 1, dtype=bool)
         np.not_equal(ascending[1:], ascending[:-1], out=changes[1:-1])
         edges = np.flatnonzero(changes)
-        return ascending[edges[:-1]], np.diff(edges)
+        return ascending.take(edges[:-1]), edges[1:] - edges[:-1]
 
     @property
     def distinct(self) -> int:

@@ -5,27 +5,34 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, filterfalse, islice
 
 import chardet
 import pyarrow as pa
 import pyarrow.csv
 
-from engine.data.grid import TOP_ROWS, Row, Top, read_top, to_columns, to_table
+from engine.data.grid import to_columns, to_table
+from engine.data.header import TOP_ROWS, Row, Top, read_top
 from engine.data.table import Layout, Table
 from engine.data.wording import counted
 from engine.errors import InputError
 from engine.settings.data import DataSettings
 
-_ENCODING_BYTES = 1 << 25
+# A table has too few words to tell cp1252 from its Latin neighbours, such as cp1250: on offer, they would often win.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp1253", "gb18030", "big5", "cp932", "cp949"),
+)
+_WORD = re.compile(rb"[^\t-?]+")
 _LONGEST_LINE = 1 << 22
 _SAMPLE_BYTES = 1 << 16
 _SAMPLE_LINES = 40
+_ESCAPED_QUOTE = re.compile(r"""\\(["'])(?:(?!\1)[^,;\t|\r\n]|\1(?:[,;\t|\r\n]|$))""")  # Not the end of "C:\data\".
 _EXCEL_HINT = re.compile(r'"?sep=([^\w"])"?\W*?[\r\n]')
 
 
 def read_delimited(name: str, content: bytes, settings: DataSettings) -> Table:
-    encoding = settings.encoding or chardet.detect(content, max_bytes=_ENCODING_BYTES)["encoding"]
+    encoding = settings.encoding or chardet.detect(_words(content), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"{name} is not a table: it does not hold text.")
     try:
@@ -33,11 +40,17 @@ def read_delimited(name: str, content: bytes, settings: DataSettings) -> Table:
     except (LookupError, UnicodeError):
         raise InputError(f"Cannot read {name}: there is no encoding called {encoding}.") from None
     try:
-        # ASCII is read as UTF-8, which is the same but for what may come after the bytes examined.
-        text = content if encoding in ("ascii", "utf-8") else content.decode(encoding).encode()
+        text = content if encoding == "utf-8" else content.decode(encoding).encode()
         return _read_utf8(name, text.removeprefix(codecs.BOM_UTF8), encoding.lower(), settings)
     except UnicodeError:
         raise InputError(f"{name} is not {encoding} text. Set its encoding.") from None
+
+
+def _words(content: bytes) -> bytes:
+    """A sample with each word once, however far down it is. Thousands of equal labels look like no language."""
+    lines = io.BytesIO(content)
+    sample = chain(islice(lines, _SAMPLE_LINES), islice(filterfalse(bytes.isascii, lines), 2_000))
+    return b",".join(dict.fromkeys(_WORD.findall(b"".join(sample), 0, _LONGEST_LINE)))
 
 
 def _read_utf8(name: str, content: bytes, encoding: str, settings: DataSettings) -> Table:
@@ -59,14 +72,14 @@ def _dialect(sample: str, separator: str | None) -> type[csv.Dialect]:
 
     if hint := _EXCEL_HINT.match(sample):
         separator = separator or hint[1]
-    # Any prose splits neatly at its spaces, so a space is on offer only where nothing else could part every line.
-    spaced = max(map(sample.count, ",;\t|")) < len(sample.strip().splitlines())
+    # Any prose splits neatly at its spaces, so a space is on offer only where nothing else could part most lines.
+    spaced = max(map(sample.count, ",;\t|")) < len(sample.strip().splitlines()) / 2
     found = clevercsv.Detector().detect(sample, delimiters=separator or ",;\t|" + " " * spaced)
 
     class Dialect(csv.excel):
         delimiter = separator or (found and found.delimiter) or ","
         quotechar = "'" if found and found.quotechar == "'" else '"'
-        escapechar = "\\" if found and found.escapechar == "\\" and f"\\{quotechar}" in sample else None
+        escapechar = "\\" if found and found.escapechar == "\\" and _ESCAPED_QUOTE.search(sample) else None
         skipinitialspace = delimiter == " " or f"{delimiter} {quotechar}" in sample
 
     return Dialect
@@ -105,7 +118,7 @@ def _read_regular(content: bytes, dialect: type[csv.Dialect], top: Top) -> list[
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(content)[start:]),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 21),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=max(1 << 22, top.width << 14)),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.delimiter,
                 quote_char=dialect.quotechar,

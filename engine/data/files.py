@@ -4,14 +4,16 @@ import gzip
 import io
 import zipfile
 import zlib
+from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import Protocol, runtime_checkable
+from typing import IO, Any, Protocol, runtime_checkable
 
 import pyarrow as pa
 import pyarrow.parquet
 
 from engine.data.delimited import read_delimited
-from engine.data.table import Table, check_width, from_frame
+from engine.data.frames import from_frame
+from engine.data.table import Table, check_width
 from engine.data.workbook import read_workbook
 from engine.errors import InputError
 from engine.settings.data import DataSettings
@@ -47,6 +49,20 @@ class Upload(Protocol):
 
 
 File = Path | Upload
+
+
+@dataclass(frozen=True)
+class Stream:
+    """An open file or a buffer, as an upload."""
+
+    name: str
+    opened: IO[Any]
+
+    def getvalue(self) -> bytes:
+        if self.opened.seekable():  # It may be read more than once.
+            self.opened.seek(0)
+        content = self.opened.read()
+        return content.encode() if isinstance(content, str) else bytes(content)
 
 
 def stem(file: File) -> str:
@@ -85,6 +101,8 @@ def read_bytes(file: File) -> bytes:
                 _check_size(file.name, sum(member.file_size for member in archive.infolist()))
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
         raise InputError(f"{file.name} is damaged or cut short.") from None
+    except UnicodeError as error:
+        raise InputError(f"{file.name} was opened as {error.args[0]} text, which it is not. Give its path.") from None
     except OSError as error:
         raise InputError(f"Cannot read {file.name}: {error.strerror}.") from None
     return content
@@ -95,17 +113,32 @@ def _check_size(name: str, size: int) -> None:
         raise InputError(f"{name} is over the limit of 1 GB a file, counted after unpacking.")
 
 
+def _least_bytes(kind: pa.DataType) -> int:
+    """What a cell takes once it is read: a float for a number, and at least its offset or code for anything else."""
+    return 8 if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_temporal(kind) else 4
+
+
+def _safe_batch(metadata: pyarrow.parquet.FileMetaData) -> int:
+    """Rows to unpack at a time. No text cell is longer than the piece of the file that it is stored in."""
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    pieces = ([group.column(i) for i in range(group.num_columns)] for group in groups)
+    sizes = (
+        sum(piece.total_uncompressed_size for piece in row if piece.physical_type == "BYTE_ARRAY") for row in pieces
+    )
+    return min(max(MAX_BYTES // (1 + max(sizes, default=0)), 512), 1 << 16)
+
+
 def _read_parquet(name: str, content: bytes) -> Table:
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
         check_width(name, file.metadata.num_columns)
-        # Parquet can pack a billion equal values into a few bytes. As text, a cell would take two at least.
-        _check_size(name, 2 * file.metadata.num_rows * file.metadata.num_columns)
+        # Parquet can pack a billion equal values into a few bytes.
+        _check_size(name, file.metadata.num_rows * sum(_least_bytes(field.type) for field in file.schema_arrow))
         batches, size = [], 0
-        for batch in file.iter_batches(batch_size=512):
+        for batch in file.iter_batches(batch_size=_safe_batch(file.metadata)):
             batches.append(batch)
-            _check_size(name, size := size + batch.nbytes)
-        frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
+            _check_size(name, size := size + batch.get_total_buffer_size())
+        frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas(date_as_object=False)
     except MemoryError:
         raise InputError(f"{name} unpacks to more than this computer's memory holds.") from None
     except (pa.ArrowException, OSError):

@@ -40,7 +40,12 @@ def find_codes(columns: Iterable[tuple[str, Numbers]]) -> dict[str, tuple[str, .
     codes: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
     for code, names in sorted(holders.items()):
         nines = _NINES.fullmatch(code) and (repeaters[code] or float(code) <= -999)
-        if nines or _RASTER_CODES.fullmatch(code) or len(repeaters[code]) > 1:
+        if (
+            nines
+            or _RASTER_CODES.fullmatch(code)
+            or len(repeaters[code]) > 1
+            or (len(names) > 1 and float(code) <= -100)
+        ):
             codes.update({name: (*codes[name], code) for name in names})
     return dict(codes)
 

@@ -1,25 +1,39 @@
 """Numbers as people write them: decimal commas, grouped digits, currency signs and words for a blank."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass
+from string import ascii_lowercase
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.data.columns import Categories, Floats, Integers, Mask, fold
+from engine.data.plain import read_plain
 from engine.settings.data import DecimalMark
 
 # These are blanks in any column. Words such as NA can be real answers, so they are blanks only among numbers.
-BLANKS = frozenset(
-    ["", "?", "nan", "null", "<na>", "\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"]
+_SPREADSHEET_ERRORS = (
+    "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #error! #nv #wert! #bezug! #zahl! #valeur! #nom?"
+    " #nombre! #n/d #¡div/0! #¡valor! #¡ref! #¡num! #¿nombre? #valor! #valore! #rif! #nome? #núm! #n/b #deel/0!"
+    " #waarde! #verw! #naam? #getal! #н/д #дел/0! #знач! #ссылка! #имя? #число!"
 )
-MARKERS = BLANKS | {"na", "n/a", "n.a", "-", "--", ".", "..", "inf", "-inf", "+inf", "infinity", "-infinity"}
+BLANKS = frozenset(["", "?", "nan", "null", "<na>", "\\n", *_SPREADSHEET_ERRORS.split()])
+MARKERS = BLANKS.union(
+    ["na", "n/a", "n.a", "-", "--", "---", ".", "..", "...", "inf", "-inf", "+inf", "infinity", "-infinity"],
+    (f".{letter}" for letter in ascii_lowercase),  # Stata's kinds of blank.
+)
+BOUND = re.compile(r"(?:[<>]=?|[≤≥])\s*(-?[\d.,]*\d)|([\d.,]*\d)\s?\+")  # Such as <0.5 or 90+.
 
 _SAMPLE = 300
 _UNITS = r"(?:US|R|A|C)?[$€£¥₹₩]|\s*(?:%|‰|[°º]\s?[CF]?)$|^(?:USD|EUR|GBP|CHF)\s|\s(?:USD|EUR|GBP|CHF)$"
+_WITH_UNIT = re.compile(r"-?[\d.,' ]*\d(\s[^\W\d][^\s\d]{0,7}|[kcmµ]?[gm]|m[lL]|lbs?|[元円岁])")
 _SPACE = r"[\s\x{a0}\x{202f}\x{2009}]"
 _CODE = r"^(?:0\d+|\d{16,})$"  # A leading zero, or more digits than a float can hold.
-_DECIMAL_POINT = r"^-?(?:0\.\d+|\d+\.(?:\d{1,2}|\d{4,})|\d{4,}\.\d+)$"
+_PLAIN = re.compile(r"-?[\d.,]*\d(?:[eE][-+]?\d+)?")
+_PLAIN_MARKERS = ("NA", "NaN", "nan", "NULL", "N/A", "n/a", "#N/A", "?", "-", "\\N")
+_DECIMAL = re.compile(r"-?(?:0[.,]\d+|\d+[.,](?:\d{1,2}|\d{4,})|\d{4,}[.,]\d+)")  # The mark cannot part thousands.
 
 
 def _pattern(decimal: str, group: str) -> str:
@@ -53,39 +67,34 @@ def may_be_numbers(cells: pa.ChunkedArray) -> bool:
     return digits.word_cells <= 3 or digits.word_cells < len(sample) / 2
 
 
-def read_plain(cells: pa.ChunkedArray) -> Digits | None:
-    """The fast way, for a column of nothing but empty cells and numbers as programs write them."""
-    filled = pa.chunked_array([_empty_as_null(chunk) for chunk in cells.chunks], cells.type)
-    pointed = bool(_matches(cells[:_SAMPLE], _DECIMAL_POINT).any())
-    values, start = np.empty(len(cells)), 0
-    try:
-        for chunk in filled.chunks:  # Each stays in the processor's cache, and a word ends the attempt early.
-            numbers = chunk.cast(pa.float64() if pointed else pa.int64())
-            values[start : start + len(chunk)] = numbers.to_numpy(zero_copy_only=False)
-            start += len(chunk)
-    except pa.ArrowInvalid:
+def read_plain_digits(cells: pa.ChunkedArray) -> Digits | None:
+    """The fast way, for numbers as programs write them: with one decimal mark, and perhaps NA for a blank."""
+    top = [cell for cell in cells[:_SAMPLE].to_pylist() if cell]
+    if not all(_PLAIN.fullmatch(cell) or cell in _PLAIN_MARKERS for cell in top[:20]):
         return None
-    if np.count_nonzero(np.isfinite(values)) + filled.null_count < len(values):
-        return None
-    if not pointed:
-        from_zero = cells.filter(pc.starts_with(cells, "0"))
-        if pc.any(pc.not_equal(from_zero, "0")).as_py() or np.fmax.reduce(values, initial=0) >= 1e15:
+    marks: frozenset[DecimalMark] = frozenset()
+    if any(_DECIMAL.fullmatch(cell) for cell in top if "." in cell):
+        marks = frozenset(["."])
+    elif any(_DECIMAL.fullmatch(cell) for cell in top if "," in cell):
+        if pc.any(pc.match_substring(cells, ".")).as_py():
             return None
-    return Digits(values, values, frozenset(["."] if pointed else []))
-
-
-def _empty_as_null(cells: pa.Array) -> pa.Array:
-    """The same strings under a new validity mask, so that none is copied."""
-    if cells.offset:
-        cells = pa.concat_arrays([cells])
-    filled = pc.binary_length(cells).cast(pa.bool_())
-    return pa.Array.from_buffers(cells.type, len(cells), [filled.buffers()[1], *cells.buffers()[1:]])
+        marks, cells = frozenset([","]), pc.replace_substring(cells, ",", ".")
+    values, markers = read_plain(cells, bool(marks)), []
+    if values is None:
+        marked = pc.is_in(cells, pa.array(_PLAIN_MARKERS))
+        markers = cells.filter(marked).to_pylist()
+        values = read_plain(pc.if_else(marked, "", cells), bool(marks)) if markers else None
+    if values is None:
+        return None
+    return Digits(values, values, marks, markers=frozenset(markers), marker_cells=len(markers))
 
 
 def read_digits(spellings: pa.Array, codes: Integers) -> Digits:
     """Read each distinct spelling once; `codes` says which one each row holds."""
-    texts = _without_units(spellings)
-    point, comma = _read(texts, ".", ","), _read(texts, ",", ".")
+    point = comma = np.full(len(spellings), np.nan)
+    if has_digits := _matches(spellings, r"[\d０-９]").any():
+        texts = _without_units(_without_shared_unit(spellings))
+        point, comma = _read(texts, ".", ","), _read(texts, ",", ".")
     by_point, by_comma = np.isfinite(point), np.isfinite(comma)
     unsure = np.flatnonzero(by_point & by_comma & (point != comma))
     proofs: dict[DecimalMark, Mask] = {".": by_point & ~by_comma, ",": by_comma & ~by_point}
@@ -103,7 +112,7 @@ def read_digits(spellings: pa.Array, codes: Integers) -> Digits:
         words=tuple(sorted({text.strip() for text, key, _ in rest if key not in MARKERS})),
         word_cells=sum(count for _, key, count in rest if key not in MARKERS),
         marker_cells=sum(count for _, key, count in rest if key and key in MARKERS),
-        coded=bool(_matches(pc.utf8_trim_whitespace(spellings), _CODE).any()),
+        coded=bool(has_digits and _matches(pc.utf8_trim_whitespace(spellings), _CODE).any()),
     )
 
 
@@ -118,6 +127,15 @@ def read_each(texts: list[str]) -> Digits:
 def _matches(texts: pa.Array, pattern: str) -> Mask:
     found: Mask = pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
     return found
+
+
+def _without_shared_unit(texts: pa.Array) -> pa.Array:
+    """Drop the kg of many different weights. Among few values, as in 36 months and 60 months, it is part of a label."""
+    matches = map(_WITH_UNIT.fullmatch, texts[:50].to_pylist())
+    units = Counter(match[1] for match in matches if match)
+    if len(units) != 1 or units.total() <= max(10, min(len(texts), 50) / 2):
+        return texts
+    return pc.replace_substring_regex(texts, rf"(\d){re.escape(next(iter(units)))}$", r"\1")
 
 
 def _without_units(texts: pa.Array) -> pa.Array:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from engine.data.columns import Column, Floats, Integers, Numbers
 from engine.data.wording import quoted, spell
@@ -44,19 +45,26 @@ class Points:
     def scale_name(self, size: float) -> str:
         return f"{spell(size)} km" if self.degrees else spell(size)
 
-    def grid(self, size: float, min_points: int) -> Grid:
+    def _places(self, size: float) -> Integers:
+        """A number for each point's cell."""
         across, up = np.floor(self.x / size), np.floor(self.y / size)
         height = np.ptp(up) + 1
         if not (np.ptp(across) + 1) * height < 2**53:
             raise InputError(f"A cell size of {spell(size)} is far too small for these coordinates.")
-        places = (across - across.min()) * height + (up - up.min())
-        _, first, cells, points = np.unique(places, return_index=True, return_inverse=True, return_counts=True)
+        places: Integers = ((across - across.min()) * height + (up - up.min())).astype(np.int64)
+        return places
+
+    def grid(self, size: float, min_points: int) -> Grid:
+        cells = pd.factorize(self._places(size), sort=True)[0]
+        points = np.bincount(cells)
+        member = np.empty(len(points), dtype=np.intp)  # Any one point of each cell.
+        member[cells] = np.arange(len(cells))
         full = points >= min_points
         inside = full[cells]
-        x, y = (across + 0.5) * size, (up + 0.5) * size
+        x, y = (np.floor(self.x / size) + 0.5) * size, (np.floor(self.y / size) + 0.5) * size
         offsets = np.hypot(self.x - x, self.y - y)[inside]
         renumbered = (np.cumsum(full) - 1)[cells[inside]]
-        return Grid(size, x[first[full]], y[first[full]], points[full], self.rows[inside], renumbered, offsets)
+        return Grid(size, x[member[full]], y[member[full]], points[full], self.rows[inside], renumbered, offsets)
 
     def suggest_sizes(self, min_points: int) -> tuple[float, ...]:
         """Round sizes, from the finest whose cells gather most of the points to the coarsest with enough cells."""
@@ -66,10 +74,11 @@ class Points:
         ladder = [float(f"{step}e{power}") for power in range(top - 6, top + 1) for step in _ROUND_SIZES]
         usable: list[float] = []
         for size in reversed([size for size in ladder if size <= extent / 3]):
-            grid = self.grid(size, min_points)
-            if len(grid.rows) < 0.8 * len(self.rows) or len(grid.points) > 0.6 * len(self.rows):
+            points = np.unique(self._places(size), return_counts=True)[1]
+            points = points[points >= min_points]
+            if points.sum() < 0.8 * len(self.rows) or len(points) > 0.6 * len(self.rows):
                 break
-            if len(grid.points) >= enough:
+            if len(points) >= enough:
                 usable.insert(0, size)
             if len(usable) >= 3 * len(_ROUND_SIZES):
                 break

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from engine.data.columns import Categories, Column, Integers, Numbers
 from engine.data.points import Grid, locate
@@ -80,9 +81,14 @@ def _commonest(codes: Integers, grid: Grid) -> Integers:
     """
     known = np.flatnonzero(codes >= 0)
     cells = grid.cells[known]
-    _, pairs, counts = np.unique(cells * (len(codes) + int(codes.max(initial=0))) + codes[known], False, True, True)
-    ranking = np.lexsort((codes[known], grid.offsets[known], -counts[pairs], cells))
-    filled, first = np.unique(cells[ranking], return_index=True)
+    pairs = pd.factorize(cells * (int(codes.max(initial=0)) + 1) + codes[known])[0]
+    rarity = np.zeros(len(codes))
+    rarity[known] = -np.bincount(pairs)[pairs]
+    for costs in (rarity, grid.offsets, codes):  # Each narrows down the points that are still in the running.
+        cost, least = costs[known].astype(np.float64), np.full(len(grid.points), np.inf)
+        np.minimum.at(least, cells, cost)
+        best = np.flatnonzero(cost == least[cells])
+        known, cells = known[best], cells[best]
     chosen = np.full(len(grid.points), -1)
-    chosen[filled] = known[ranking[first]]
+    chosen[cells] = known
     return chosen

@@ -1,25 +1,27 @@
 """Read a source into one table a scale. This is the slow step, and only the `READING` settings bear on it."""
 
+import io
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 import pandas as pd
 
-from engine.data.files import File, Upload, is_workbook, read_bytes, read_file, stem
+from engine.data.files import File, Stream, Upload, is_workbook, read_bytes, read_file, stem
 from engine.data.folders import by_scale, files_in
+from engine.data.frames import from_frame
 from engine.data.ordering import scales_in_order
-from engine.data.table import Table, from_frame
+from engine.data.table import Table
 from engine.data.wording import counted
 from engine.data.workbook import open_sheets, read_sheet
 from engine.errors import InputError
 from engine.settings.data import MAX_SCALES, DataSettings
 
-OneTable = str | os.PathLike[str] | Upload | pd.DataFrame
+OneTable = str | os.PathLike[str] | Upload | IO[Any] | pd.DataFrame
 Readable = OneTable | Sequence[str | os.PathLike[str] | Upload] | Mapping[Any, OneTable]
 Readers = dict[str, Callable[[], Table]]
 
@@ -60,9 +62,11 @@ def read_one(source: OneTable, settings: DataSettings, name: str = "The table") 
 
 def _as_file(source: object) -> File:
     if isinstance(source, str | os.PathLike):
-        return Path(source)
+        return Path(source).expanduser() if str(source).startswith(("~/", "~\\")) else Path(source)
     if isinstance(source, Upload):
         return source
+    if isinstance(source, io.IOBase):
+        return Stream(Path(str(getattr(source, "name", "table"))).name, cast(IO[Any], source))
     raise InputError(f"Cannot read a {type(source).__name__}. Give a path, a DataFrame, or a dict of them by scale.")
 
 

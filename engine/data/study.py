@@ -66,7 +66,7 @@ def read_table(path: OneTable, **settings: Any) -> pd.DataFrame:
     chosen = DataSettings.of(**settings)
     table = read_one(path, chosen)
     if not table.rows:
-        raise InputError(f"{table.name} has a header but no rows.")
+        raise InputError(f"{table.name} has {'a header but ' * bool(table.columns)}no rows.")
     columns = understand({"": table}, chosen)[""]
     for name, column in columns.items():
         check_settled(table.name, name, column)

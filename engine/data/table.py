@@ -1,7 +1,8 @@
 """A table as it was read, before anything is decided about its columns."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import timedelta
+from numbers import Number
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.data.columns import Categories, Column, Integers, Numbers, tidy
-from engine.data.numbers import Digits, may_be_numbers, read_digits, read_plain
+from engine.data.numbers import BOUND, Digits, may_be_numbers, read_digits, read_plain_digits
 from engine.data.threads import once
 from engine.data.wording import counted, spell, told_apart
 from engine.errors import InputError
 
+ROW_NAMES = "row_name"  # Given to a first column that has no name and is different in each row.
 MAX_VARIABLES = 2_000
 MAX_COLUMNS = MAX_VARIABLES + 100  # Room for identifiers and the like beside a full set of variables.
 
@@ -41,18 +43,25 @@ class Text:
 
     @once
     def digits(self) -> Digits:
-        return read_plain(self.cells) or read_digits(*self._dictionary)
+        return self._plain or read_digits(*self._dictionary)
+
+    @once
+    def _plain(self) -> Digits | None:
+        return read_plain_digits(self.cells)
 
     @once
     def holds_numbers(self) -> bool:
         """A few words among many different numbers are gaps; among few numbers, as in 0, 1, 2+, they are answers."""
-        if not may_be_numbers(self.cells) or self.digits.coded:
+        if not (self._plain or may_be_numbers(self.cells)) or self.digits.coded:
             return False
         if not self.digits.words:
             return True
-        numbers = Numbers(self.digits.with_point)
-        rare = self.digits.word_cells <= 0.05 * (len(numbers) - numbers.blanks) + 1
-        return numbers.distinct > 10 if rare else numbers.distinct > 20 and len(self.digits.words) <= 3
+        numbers, words = Numbers(self.digits.with_point), self.digits.word_cells
+        filled = len(numbers) - numbers.blanks
+        if words <= 0.05 * filled + 1 and numbers.distinct > 10:
+            return True
+        varied = numbers.distinct > max(words, filled / 2) and (numbers.distinct > 10 or not numbers.whole)
+        return (varied or numbers.distinct > 20) and sum(not BOUND.fullmatch(word) for word in self.digits.words) <= 3
 
 
 @dataclass(frozen=True)
@@ -102,40 +111,13 @@ def spell_label(value: object) -> str:
 
 def spell_cell(cell: object) -> str:
     """A true number never gets exactly three decimals, which could be taken for a group of thousands."""
+    if type(cell) is str:
+        return cell
+    if type(cell) is float and cell.is_integer() and abs(cell) < 1e15:
+        return str(int(cell))
+    if isinstance(cell, timedelta):
+        cell = cell.total_seconds()
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
     text = spell_label(cell)
-    return text + "0" if isinstance(cell, float) and text[-4:-3] == "." else text
-
-
-def from_frame(name: str, frame: pd.DataFrame) -> Table:
-    check_width(name, frame.shape[1])
-    names = told_apart(map(str, frame.columns.tolist()))
-    columns = {column: _from_series(series) for column, (_, series) in zip(names, frame.items(), strict=True)}
-    return Table(name, columns, len(frame))
-
-
-def _from_series(series: "pd.Series[Any]") -> Text | Column:
-    array = series.array
-    if isinstance(array, pd.Categorical):
-        return Categories(array.codes, tuple(map(spell_label, array.categories.tolist())), bool(array.ordered))
-    if series.dtype.kind in "iuf":
-        return _from_numbers(series)
-    if isinstance(series.dtype, pd.StringDtype):
-        return Text(pa.chunked_array(series.fillna("")))
-    if series.dtype.kind in "bM":
-        codes, values = pd.factorize(series)
-        return Categories(codes, tuple(values.astype(str).tolist()))
-    cells = ["" if blank else spell_cell(cell) for cell, blank in zip(series.tolist(), series.isna(), strict=True)]
-    return Text(pa.chunked_array([cells], pa.string()))
-
-
-def _from_numbers(series: "pd.Series[Any]") -> Text | Numbers:
-    values = series.to_numpy(np.float64, copy=True, na_value=np.nan)
-    if series.dtype.kind != "f" and (np.abs(values) > 2**53).any():  # Floats would merge long identifiers.
-        return Text(pa.chunked_array(series).cast(pa.string()).fill_null(""))
-    if series.dtype == np.float32:  # By way of text, or 0.1 would become 0.10000000149.
-        values = pa.array(series).cast(pa.string()).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
-    infinite = np.isinf(values)
-    if not infinite.any():
-        return Numbers(values)
-    values[infinite] = np.nan
-    return Numbers(values, remarks=(f"{counted(int(infinite.sum()), 'infinite value')} read as blank.",))
+    return text + "0" if text[-4:-3] == "." and isinstance(cell, (float, Number)) else text

@@ -9,11 +9,11 @@ import pyarrow as pa
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_LARGE_ROWS = 100_000
+LARGE_ROWS = 100_000
 
 
 def for_each(work: Callable[[Item], Result], items: Iterable[Item], rows: int) -> list[Result]:
-    if rows < _LARGE_ROWS:
+    if rows < LARGE_ROWS:
         return list(map(work, items))
     with ThreadPoolExecutor(min(8, pa.cpu_count())) as pool:
         return list(pool.map(work, items))

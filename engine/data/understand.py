@@ -1,12 +1,13 @@
 """Decide what each column is. Columns vouch for each other: on the decimal mark, and on what stands for a blank."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from engine.data.columns import Categories, Column, Numbers, fold, tidy
 from engine.data.dates import look_like_dates, take_date_part
 from engine.data.missing import blank_categories, blank_numbers, find_codes, find_markers
-from engine.data.numbers import BLANKS, Digits, read_digits_of
+from engine.data.numbers import BLANKS, BOUND, Digits, read_digits_of
 from engine.data.table import Table, Text
 from engine.data.threads import for_each
 from engine.data.wording import counted, listed, quoted
@@ -14,6 +15,8 @@ from engine.errors import InputError
 from engine.settings.data import MAX_STATES, ColumnSettings, DataSettings, DecimalMark
 
 Columns = dict[str, Column]
+
+_MANY_LABELS = 10_000
 
 
 @dataclass(frozen=True)
@@ -103,12 +106,25 @@ def understand_column(raw: Text | Column, numeric: bool, own: ColumnSettings, ha
     if numeric and not own.date_part:
         if isinstance(raw, Numbers):
             return raw
-        return _to_numbers(raw.digits if isinstance(raw, Text) else read_digits_of(raw), habits)
+        return _read_numbers(raw, own, habits)
     spellings = raw.spellings if isinstance(raw, Text) else raw.as_categories() if isinstance(raw, Numbers) else raw
     column = _to_categories(spellings, own, habits.markers)
     if own.date_part:
         return take_date_part(column, own.date_part, habits.day_first)
     return replace(column, dates=True) if look_like_dates(column.labels) else column
+
+
+def _read_numbers(raw: Text | Categories, own: ColumnSettings, habits: Habits) -> Numbers:
+    """A cell such as <0.5 or 90+ is read as its limit. As a blank, it would be filled with a middling value."""
+    digits = raw.digits if isinstance(raw, Text) else read_digits_of(raw)
+    matches = [BOUND.fullmatch(word) for word in digits.words if word not in own.state_names]
+    limits = {match[0]: match[1] or match[2] for match in matches if match}
+    if not limits:
+        return _to_numbers(digits, habits)
+    spellings = raw.spellings if isinstance(raw, Text) else raw
+    limited = spellings.relabel([limits.get(label.strip(), label) for label in spellings.labels])
+    column = _to_numbers(read_digits_of(limited), habits)
+    return replace(column, remarks=(*column.remarks, f"cells holding {listed(limits, 4)} read as that number."))
 
 
 def _to_numbers(digits: Digits, habits: Habits) -> Numbers:
@@ -131,6 +147,8 @@ def _decimal_mark(digits: Digits, habits: Habits) -> DecimalMark | None:
     pointed = "." in digits.unsure
     if habits.decimal:
         return habits.decimal
+    if not digits.marks and not pointed and digits.unsure.lstrip("-(").startswith(("$", "£", "¥", "₹")):
+        return "."
     if marks := digits.marks or habits.marks:
         return next(iter(marks)) if len(marks) == 1 else "." if pointed and not digits.marks else None
     return "." if pointed and habits.separator != ";" else None
@@ -138,9 +156,11 @@ def _decimal_mark(digits: Digits, habits: Habits) -> DecimalMark | None:
 
 def _to_categories(column: Categories, own: ColumnSettings, markers: frozenset[str]) -> Categories:
     joined = "|".join(column.labels)  # One look at all labels, as a column of identifiers may have millions.
-    if tidy(joined) != joined or " |" in joined or "| " in joined:
+    if tidy(joined) != joined or (" " in joined and (" |" in joined or "| " in joined)):
         column = column.relabel([tidy(label) for label in column.labels])
     plain = joined.isascii() and ".|" not in joined and not joined.endswith(".")
+    if plain and len(column.labels) > _MANY_LABELS and not own.missing_codes and _in_one_case(joined, BLANKS | markers):
+        return column
     keys = list(map(str.lower if plain else fold, column.labels))
     distinct = set(keys)
     if own.missing_codes or not (BLANKS.isdisjoint(distinct) and markers.isdisjoint(distinct)):
@@ -152,10 +172,19 @@ def _to_categories(column: Categories, own: ColumnSettings, markers: frozenset[s
     return column if own.match_case else _merge_cases(column)
 
 
+def _in_one_case(joined: str, markers: frozenset[str]) -> bool:
+    """Whether there is nothing to merge or to blank. This spares folding each of a million identifiers."""
+    lower = joined.lower()
+    return joined in (lower, joined.upper()) and not re.search(
+        rf"\|(?:{'|'.join(map(re.escape, markers))})\|", f"|{lower}|"
+    )
+
+
 def _merge_cases(column: Categories) -> Categories:
-    """Yes, yes and YES become whichever is commonest."""
+    """Yes, yes and YES become whichever is commonest, or else Yes."""
     chosen: dict[str, str] = {}
-    for _, label in sorted(zip((-count for count in column.counts), column.labels, strict=True)):
+    counts = dict(zip(column.labels, column.counts, strict=True))
+    for label in sorted(counts, key=lambda label: (-counts[label], label != label.capitalize(), label)):
         chosen.setdefault(fold(label), label)
     if len(chosen) == 1 and len(column.labels[0]) <= 2:
         return column  # As in the genotypes AA, Aa and aa, case is all that there is to tell.

@@ -15,7 +15,8 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from engine.data.grid import TOP_ROWS, read_top, to_columns, to_table
+from engine.data.grid import to_columns, to_table
+from engine.data.header import TOP_ROWS, read_top
 from engine.data.table import Layout, Table, spell_cell
 from engine.data.wording import listed, quoted
 from engine.errors import InputError
@@ -61,7 +62,7 @@ def read_sheet(name: str, sheets: dict[str, CalamineSheet], title: str, settings
     top_rows = [[spell_cell(cell) for cell in row] for row in cells[: TOP_ROWS + (settings.skip_rows or 0)]]
     top = read_top(name, top_rows, settings)
     _fill_merged(sheets[title], cells, top.first_data_row)
-    body = to_columns(([spell_cell(cell) for cell in row] for row in cells[top.first_data_row :]), top.width)
+    body = to_columns((list(map(spell_cell, row)) for row in cells[top.first_data_row :]), top.width)
     return to_table(name, top, body, Layout(sheet=title, sheets=tuple(sheets)))
 
 

@@ -1,10 +1,13 @@
 """What a column is taken to be, and which columns start switched off."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from engine import InputError, read_table
+from engine.data import encode_cases
 
 NAN = np.nan
 
@@ -55,6 +58,59 @@ def test_a_few_bad_cells_are_counted_blanks(encode_column):
     assert "filled 4 blanks" in notes
 
 
+@pytest.mark.parametrize("gap", ["#NV", "#WERT!", "#¡DIV/0!", ".a", "None", "missing"])
+def test_blanks_of_other_programs(read, gap):
+    np.testing.assert_equal(read(";", a=["1,5", gap, "2,5", "3,5"])["a"], [1.5, NAN, 2.5, 3.5])
+
+
+def test_a_limit_is_read_as_its_number_and_not_filled_with_the_median(encode_column):
+    variable, labels, notes = encode_column(["<0.5", "90+", *map(str, range(1, 90))])
+    assert labels[:2] == [variable.states[0], variable.states[-1]]
+    assert '"90+", "<0.5" read as that number' in notes
+
+
+def test_a_bin_named_like_a_limit_is_that_bin(encode_column):
+    variable, _, _ = encode_column(range(20), cuts=[10], state_names=["<=10", ">10"])
+    assert encode_cases([variable], pd.DataFrame({"a": [">10", "<=10", ">15"]}))[0].tolist() == [[1, 0, 1]]
+
+
+def test_units_stay_where_they_tell_values_apart(read):
+    mixed = [f"{i} {'kg' if i % 4 else 'g'}" for i in range(1, 25)]
+    terms = ["36 months", "60 months"] * 12
+    assert read(a=mixed, b=terms) == {"a": mixed, "b": terms, "filler": ["x"] * 24}
+
+
+def test_dollars_have_no_decimal_comma(read):
+    assert read(a=["$1,234", "$999"])["a"] == [1234, 999]
+
+
+def test_five_different_answers_are_no_identifier(study_of):
+    frame = pd.DataFrame({"how often": ["Never", "Rarely", "Sometimes", "Often", "Always"], "n": [1, 2, 2, 1, 1]})
+    assert study_of(frame.assign(id=range(5), name=list("abcde"))).variables == ("how often", "n")
+
+
+@pytest.mark.parametrize(("odd", "read_as"), [("C0", "C0"), ("c1", "C1"), ("NULL", NAN), ("", NAN)])
+def test_a_column_of_very_many_labels_is_tidied_too(odd, read_as):
+    frame = read_table(pd.DataFrame({"a": [odd, *(f"C{i}" for i in range(11_000))]}))
+    np.testing.assert_equal(frame["a"][0], read_as)
+
+
+def test_numbers_and_names_of_a_frame_are_kept_exactly():
+    frame = pd.DataFrame(
+        {
+            ("price", "net"): [Decimal("1.234"), Decimal("2.500")],
+            ("comma", ""): ["1,5", "2,5"],
+            ("small", 32): pd.array([0.1, 0.2], "Float32"),
+            ("small", 16): np.array([0.1, 0.2], np.float16),
+            ("", ""): [b"u", b"v"],
+        }
+    )
+    expected = {"price net": 1.234, "comma": 1.5, "small 32": 0.1, "small 16": 0.1, "column_5": "u"}
+    assert read_table(frame).iloc[0].to_dict() == expected
+    with pytest.raises(InputError, match='"a" holds bytes'):
+        read_table(pd.DataFrame({"a": pd.Series(["\udc80"], dtype=object)}))
+
+
 def test_a_word_among_few_numbers_is_an_answer(read):
     assert read(a=["0", "1", "2", "3+"] * 9)["a"][:4] == ["0", "1", "2", "3+"]
 
@@ -101,6 +157,7 @@ def test_a_column_has_one_type_at_every_scale(study_of):
     [
         ({"a": [-9999, -9999, 3, 50_000]}, True),
         ({"a": [-200, -200, 3, 5], "b": [2, -200, -200, 900]}, True),
+        ({"a": [-200, 1, 3, 5], "b": [2, -200, 7, 900]}, True),
         ({"a": [-200, -200, 3, 5]}, False),
         ({"a": [-99, -99, -80, 40]}, False),
         ({"a": [0, 0, 5000, 5001], "b": [0, 0, 7000, 7001]}, False),
@@ -220,7 +277,7 @@ def test_every_pandas_type_is_taken(encode):
         "1.234",
         "u",
         "u",
-        "1 days 00:00:00",
+        "86400",
         "1.5",
     ]
     assert all(variable.missing_state == 2 for variable in variables)

@@ -115,7 +115,7 @@ def mixed_frame(rows, seed=0):
 def test_neither_row_order_nor_column_order_nor_threads_matter(encode, monkeypatch):
     frame = mixed_frame(300)
     one = encode(frame).tables["all"]
-    monkeypatch.setattr(threads, "_LARGE_ROWS", 1)
+    monkeypatch.setattr(threads, "LARGE_ROWS", 1)
     other = encode(frame.iloc[::-1, ::-1]).tables["all"]
     assert one.variables == other.variables[::-1]
     assert (one.codes == other.codes[::-1, ::-1]).all()

@@ -61,6 +61,14 @@ FORMS = {
     "no units": text([HEADER, ["", "-", "-", ""], *ROWS]),
     "total": text() + "Total,45860,300,\n",
     "footnote": text() + "\nSource: the survey\n",
+    "pandas index": CLEAN.to_csv(),
+    "r row numbers": text([["", *HEADER], *([i, *row] for i, row in enumerate(ROWS, 1))], quoting=csv.QUOTE_ALL),
+    "title one cell short": "Plots, heights, 2024\n" + text(),
+    "title as wide, no gap": "Plots, heights, counts, 2024\n" + text(),
+    "markdown": text([["", *row, ""] for row in [HEADER, ["---"] * 4, *ROWS]], delimiter="|"),
+    "qualtrics": text([HEADER, ["Where?", "How high?", "How many?", "Zone?"], ['{"ImportId":"QID1"}'] * 4, *ROWS]),
+    "one unit": with_heights(lambda x: f"{x} m"),
+    "kroner": with_heights(lambda x: f"{x} kr".replace(".", ","), delimiter=";"),
     "two files joined": text([HEADER, *ROWS[:20], HEADER, *ROWS[20:]]),
 }
 
@@ -70,7 +78,7 @@ def test_text_in_any_form_gives_the_clean_table(write, form):
     pd.testing.assert_frame_equal(read_table(write(FORMS[form])), CLEAN)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_any_encoding_gives_the_same_labels(write, encoding):
     pd.testing.assert_frame_equal(read_table(write(text(), encoding=encoding)), CLEAN)
 
@@ -82,8 +90,32 @@ def test_gbk(write):
     assert set(frame["土地利用"]) == {"森林", "草地", "农田"}
 
 
-def test_an_accent_far_down_the_file_is_not_garbled(write):
-    assert read_table(write("a,b\n" + "plain,1\n" * 50_000 + "Zürich,2\n"))["a"].iloc[-1] == "Zürich"
+@pytest.mark.parametrize("rows", [4, 300])
+@pytest.mark.parametrize(
+    ("legacy", "labels"),
+    [
+        ("cp1252", ["Åre", "Umeå"]),
+        ("cp1252", ["Ålesund", "Tromsø"]),
+        ("cp1252", ["niño", "año"]),
+        ("cp1252", ["più", "città"]),
+        ("cp1252", ["µg/m³", "°C"]),
+        ("gbk", ["是", "否"]),
+        ("gbk", ["高", "中", "低"]),
+        ("cp1251", ["да", "нет"]),
+        ("cp1253", ["ναι", "όχι"]),
+        ("cp932", ["はい", "いいえ"]),
+    ],
+)
+def test_a_few_labels_are_the_same_in_any_encoding(write, legacy, labels, rows):
+    cells = (labels * rows)[:rows]
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", legacy):
+        path = write(text([["site", "n"], *zip(cells, range(rows), strict=True)]), encoding=encoding)
+        assert read_table(path)["site"].tolist() == cells
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_the_file_is_not_garbled(write, encoding):
+    assert read_table(write("a,b\n" + "plain,1\n" * 50_000 + "Zürich,2\n", encoding=encoding))["a"].iloc[-1] == "Zürich"
 
 
 def test_gzip_parquet_and_excel(write, tmp_path):
@@ -134,7 +166,7 @@ def test_a_value_merged_over_rows_is_in_each(tmp_path):
 
 def test_true_numbers_in_a_workbook_are_never_thousands(tmp_path):
     pd.DataFrame({"a": [1.234, 2.345], "b": ["1,5", "2,5"], "c": ["1.234", "987"]}).to_excel(tmp_path / "t.xlsx")
-    assert read_table(tmp_path / "t.xlsx", decimal=",").iloc[0, 1:].tolist() == [1.234, 1.5, 1234]
+    assert read_table(tmp_path / "t.xlsx", decimal=",").iloc[0].tolist() == [1.234, 1.5, 1234]
 
 
 @pytest.mark.parametrize(
@@ -150,6 +182,55 @@ def test_without_a_header_every_row_is_data(write, rows):
 def test_numbers_can_be_names(write, header):
     rows = [[f"c{i % 4}" if header[0] == "country" else i + 7, i + 0.5, i * 3] for i in range(20)]
     assert list(read_table(write(text([header, *rows]))).columns) == header
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ("My title, 2024\na,b\n1,x\n2,y\n", {"a": [1, 2], "b": ["x", "y"]}),
+        ("Survey, wave 2\n\na,b\nu,x\nv,y\n", {"a": ["u", "v"], "b": ["x", "y"]}),
+        ("# by hand, today\na,b\nu,x\nv,y\n", {"a": ["u", "v"], "b": ["x", "y"]}),
+        ("a, b\nu,x\nv,y\nu,x\n", {"a": ["u", "v", "u"], "b": ["x", "y", "x"]}),
+        ("a,b\n#1,x\n#2,y\nnone,z\n5,x\n", {"a": ["#1", "#2", "none", "5"], "b": ["x", "y", "z", "x"]}),
+        ("# a b\n1 2\n4 5\n", {"a": [1, 4], "b": [2, 5]}),
+        ("0,1\n1.5,3.5\n2.5,7.5\n", {"0": [1.5, 2.5], "1": [3.5, 7.5]}),
+        (",0,1\n0,1,5\n1,3,1\n2,0,2\n", {"0": [1, 3, 0], "1": [5, 1, 2]}),
+        ("1,2,3\n4,5,6\n", {"column_1": [1, 4], "column_2": [2, 5], "column_3": [3, 6]}),
+        ("A,B,C\nA,B,x\nB,A,y\n", {"A": ["A", "B"], "B": ["B", "A"], "C": ["x", "y"]}),
+        ('Title\na,b\n"C:\\dir\\",x\nu\\v,y\n', {"a": ["C:\\dir\\", "u\\v"], "b": ["x", "y"]}),
+        ('a,b\n"say \\"hi\\"",x\n"no",y\n', {"a": ['say "hi"', "no"], "b": ["x", "y"]}),
+        (
+            "id,Smoke?,Pets?,\n,Response,Cat,Dog\n7,Yes,Cat,Dog\n9,No,Cat,Dog\n",
+            {"id": [7, 9], "Smoke?": ["Yes", "No"], "Pets? Cat": ["Cat"] * 2, "Pets? Dog": ["Dog"] * 2},
+        ),
+    ],
+)
+def test_the_header_of_a_tiny_table(write, content, columns):
+    assert read_table(write(content)).to_dict("list") == columns
+
+
+def test_a_name_may_also_be_a_value(write):
+    rows = [[["smoker", "no"][i % 2], ["cancer", "healthy"][i % 3 > 0], "mf"[i % 5 > 1]] for i in range(99)]
+    assert list(read_table(write(text([["smoker", "cancer", "sex"], *rows]))).columns) == ["smoker", "cancer", "sex"]
+
+
+def test_row_labels_start_switched_off(write, study_of):
+    for source in (write(CLEAN[::2].to_csv()), pd.read_csv(io.StringIO(CLEAN[:4].to_csv()))):
+        assert study_of(source).variables == tuple(HEADER)
+
+
+def test_open_files_and_buffers(write):
+    with write(text()).open(encoding="utf-8") as opened:
+        for source in (opened, io.StringIO(text()), io.BytesIO(text().encode())):
+            pd.testing.assert_frame_equal(read_table(source), CLEAN)
+
+
+def test_a_parquet_file_of_too_many_numbers_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_BYTES", 50_000)
+    monkeypatch.delattr("pyarrow.parquet.ParquetFile.iter_batches")
+    pd.DataFrame({"a": [1] * 4_000, "b": [2] * 4_000}).to_parquet(tmp_path / "t.parquet")
+    with pytest.raises(InputError, match="limit of 1 GB"):
+        read_table(tmp_path / "t.parquet")
 
 
 def test_row_names_as_r_writes_them(write):
@@ -169,6 +250,7 @@ def test_short_rows_keep_their_place(write):
 
 def test_a_last_row_with_one_answer_is_a_case(write):
     assert len(read_table(write("a,b\nyes,1\nno,2\nyes,3\nmaybe,\n"))) == 4
+    assert len(read_table(write("a,b\nyes,1\nno,2\n\nyes,3\nmaybe,\n"))) == 4
 
 
 def test_overrides(write):

@@ -45,11 +45,11 @@ def learn(
     with progress_bars() as progress:
         options = WorkerOptions(jobs=jobs, cluster=cluster, progress=progress, checkpoints=checkpoints)
         run = engine.learn(source, settings, **options)
-        if checked:
-            run = engine.check(run, **options)
         for target in targets:
             for scale in run.scales:
                 run = engine.validate(run, target, scale, folds, **options)
+        if checked:
+            run = engine.check(run, **options)
     save(run, out, overwrite)
     for name, reason in run.left_out.items():
         if settings.variables is None:

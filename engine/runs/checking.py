@@ -46,6 +46,9 @@ def check(
         found["settings"] = _variants(
             run, workers, lambda s, table: sensitivity.setting_tasks(f"Settings, {s}", table, settings, rebinned[s])
         )
+        if run.study is None:  # Other bins cannot be tried again, so what they showed before is kept.
+            for scale, earlier in run.checks.settings.items():
+                found["settings"][scale] = (*(v for v in earlier if v.kind == "bins"), *found["settings"][scale])
     if "orders" in checks:
         found["orders"] = _variants(run, workers, lambda s, table: sensitivity.order_tasks(f"K2, {s}", table, settings))
     if "pc" in checks:

@@ -70,7 +70,8 @@ def verdicts(run: "Run") -> pd.DataFrame:
         found, absent, unclear = (
             ", ".join(where[names[a], names[b], s]) for s in (PRESENT, TRULY_ABSENT, TOO_FEW_ROWS)
         )
-        word = verdict(confidence, share, bool(absent))
+        required = (names[a], names[b]) in run.settings.required
+        word = "required" if required else verdict(confidence, share, bool(absent))
         records.append((names[a], names[b], word, confidence, forward, backward, share, scale, found, absent, unclear))
     records.sort(key=lambda record: (list(MEANINGS).index(record[2]), -record[3], record[:2]))
     columns = ["parent", "child", "verdict", "confidence", "forward", "backward", "settings_share", "scale"]

@@ -66,7 +66,9 @@ class Run:
         """The same for the same rows, settings and release."""
         if self.known_id is None:
             rows = {scale: learned.table for scale, learned in self.learned.items()}
-            self.known_id = identify(rows, self.settings, self.averaged_at)
+            # An average also depends on the replicates behind it, which no setting records.
+            averaged = self.averaged_at and (self.averaged_at, [own.structure.parents for own in self.learned.values()])
+            self.known_id = identify(rows, self.settings, averaged)
         return self.known_id
 
     @property
@@ -130,11 +132,11 @@ class Run:
         return saving.zip_run(self)
 
 
-def identify(rows: Mapping[str, Encoded], settings: Settings, averaged_at: float | None = None) -> str:
+def identify(rows: Mapping[str, Encoded], settings: Settings, averaged: object = None) -> str:
     parts = (
         version("bayescape"),
         {scale: digest(table) for scale, table in rows.items()},
         settings.to_json(),
-        averaged_at,
+        averaged,
     )
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]

@@ -29,7 +29,7 @@ class SearchSettings(Checked):
         None, description="K2's order of variables, or a rule that makes one. It limits hill climbing too."
     )
     min_gain_share: float = Field(0, ge=0, lt=1, description="Drop edges that gain under this share of the largest.")
-    equivalent_sample_size: float = Field(1, gt=0, description="The weight of BDeu's prior, in rows.")
+    equivalent_sample_size: float = Field(1, ge=1e-3, le=1e6, description="The weight of BDeu's prior, in rows.")
     alpha: float = Field(0.01, gt=0, lt=1, description="Significance level of PC's tests.")
     required: tuple[Edge, ...] = Field((), description="Edges that must be in the graph.")
     forbidden: tuple[Edge, ...] = Field((), description="Edges that may not be in the graph.")

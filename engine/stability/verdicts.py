@@ -4,7 +4,7 @@ from typing import Literal
 
 from engine.stability.bootstrap import THRESHOLD
 
-Verdict = Literal["solid", "likely", "specific to scale", "fragile"]
+Verdict = Literal["solid", "likely", "specific to scale", "fragile", "required"]
 
 SOLID_CONFIDENCE = 0.9
 SOLID_SETTINGS = 0.8
@@ -21,6 +21,7 @@ MEANINGS: dict[Verdict, str] = {
     ),
     "specific to scale": "Well supported where it is found, but absent from a scale with enough rows to show it.",
     "fragile": f"Found in under {THRESHOLD:.0%} of resamples, or under {FRAGILE_SETTINGS:.0%} of nearby settings.",
+    "required": "In every network because a rule requires it, so the checks say nothing about it.",
 }
 
 

@@ -150,4 +150,4 @@ def test_a_run_saved_in_format_1_opens_whole():
     assert (run.checks.validations[0].rows, run.checks.recoveries[0].trials[0].rows) == (1024, 300)
     assert len(run.checks.orders["8km"]) == 20
     answer = run.network("8km").posteriors({"resp_vegetation_pct": 20})["resp_erosion_t_ha"]
-    assert list(answer.values()) == pytest.approx(ANSWER, abs=1e-6)
+    assert list(answer.values()) == pytest.approx([0.000578, 0.156557, 0.842865], abs=1e-6)

@@ -43,12 +43,23 @@ def test_every_check_works_for_every_algorithm(algorithm):
     run = engine.recover(engine.validate(run, "resp_bird_species", folds=3), 500)
     rain = run.verdicts.query("'src_rainfall_mm' in parent or 'src_rainfall_mm' in child")
     assert rain["confidence"].max() == 1
+    assert run.verdicts.query("verdict == 'required'")["parent"].tolist() == ["ctrl_soil"]
     assert {variant.kind for variant in run.checks.settings["8km"]} == {"bins", "parent limit", "variables"}
     assert evidence.sensitivity(run, "8km", run.checks.orders["8km"])["share"].max() == 1
     assert max(pairwise_distances(run.checks.orders["8km"])) > 0
     assert evidence.against(run, "6km", run.checks.pc["6km"]).classes.precision > 0.7
     assert run.checks.validations[0].accuracy > run.checks.validations[0].baseline_accuracy + 0.15
     assert run.checks.recoveries[0].trials[0].comparison.classes.recall > 0.6
+
+
+def test_checking_a_reopened_run_keeps_the_trials_of_other_bins():
+    run = engine.check(engine.learn(SAMPLES["credit"].path), ["settings"])
+    assert engine.check(engine.open_run("a.zip", run.to_zip()), ["settings"]).checks == run.checks
+
+
+def test_averages_of_different_bootstraps_are_different_runs():
+    run = engine.learn(SAMPLES["credit"].path)
+    assert len({engine.average(engine.check(run, ["bootstrap"], count), 0.2).id for count in (1, 10)}) == 2
 
 
 def test_independent_columns_earn_no_confidence():

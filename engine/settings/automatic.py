@@ -53,8 +53,11 @@ def _recommended(settings: Settings, shape: Shape) -> dict[str, Choice]:
     bins = 3 if n < 1_000 else 4 if n < 10_000 else 5
     parents = 2 if n < 100 else 3 if n < 300 else 4 if n < 1_000 else 6
     restarts = Choice(ORDER_CHAINS, "Independent chains guard against one that gets stuck.")
+    algorithm = Choice("order", "Searching over orders escapes the poor graphs where hill climbing stops.")
+    if settings.order:
+        algorithm = Choice("hill-climb", "You gave an order: hill climbing keeps to it, and order search would not.")
     return {
-        "algorithm": Choice("order", "Searching over orders escapes the poor graphs where hill climbing stops."),
+        "algorithm": algorithm,
         "score": Choice("sparse-aic", "It finds weak links between many-state variables and keeps chance links out."),
         "bins": Choice(bins, f"{n:,} rows fill {bins} bins well; more would hide weak links."),
         "max_categories": Choice(
@@ -63,7 +66,7 @@ def _recommended(settings: Settings, shape: Shape) -> dict[str, Choice]:
         "max_parents": _parent_limit(parents, shape, f"{n:,} rows can support tables with up to {parents} parents."),
         "max_iterations": Choice(0, "No limit: the search goes on until no move helps."),
         "min_improvement": Choice(ROUNDING_NOISE, "Only rounding noise is ignored; the score prices each edge."),
-        "restarts": _spread_restarts(shape) if settings.algorithm == "hill-climb" else restarts,
+        "restarts": _spread_restarts(shape) if (settings.algorithm or algorithm.value) == "hill-climb" else restarts,
     }
 
 

@@ -103,3 +103,10 @@ def test_cuts_can_come_from_an_earlier_run(tmp_path):
     again, fresh = engine.learn(frame[1500:], cuts_from=str(tmp_path / "run")), engine.learn(frame[1500:])
     cuts = [[variable.cuts for variable in run.network().variables] for run in (earlier, again, fresh)]
     assert cuts[0] == cuts[1] != cuts[2]
+
+
+@pytest.mark.parametrize("preset", ["recommended", "classic"])
+def test_an_order_given_alone_is_kept_to(preset):
+    order = ["dysp", "xray", "either", "bronc", "lung", "smoke", "tub", "asia"]
+    edges = engine.learn(SAMPLES["asia"].path, preset=preset, order=order).network().edges
+    assert {order.index(parent) < order.index(child) for parent, child in edges} == {True}

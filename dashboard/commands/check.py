@@ -9,6 +9,7 @@ import engine
 from dashboard.commands.learn import checkpoint_folder, save
 from dashboard.commands.options import worker_options
 from dashboard.commands.terminal import progress_bars, show_table
+from engine.errors import InputError
 
 _CHECKS = ("bootstrap", "size-matched", "settings", "orders", "pc")
 
@@ -35,7 +36,12 @@ def check(
     **options: Any,
 ) -> None:
     """Check the edges of a saved RUN, and add the results to it."""
+    from engine.runs.saving import check_destination
+
     run = engine.open_run(folder)
+    check_destination(folder, overwrite=True)
+    if average_to:
+        check_destination(average_to, overwrite=False)
     recover = recover or bool(known or rows)
     with progress_bars() as progress:
         options |= {"progress": progress, "checkpoints": checkpoint_folder(folder)}
@@ -44,6 +50,10 @@ def check(
         if recover:
             network: dict[str, Any] = {"known": engine.read_network(known), "name": known.name} if known else {}
             run = engine.recover(run, rows or None, **network, **options)
+    meanwhile = engine.open_run(folder)  # Checks take a while, and the folder may have been in use.
+    if meanwhile.id != run.id:
+        raise InputError(f"{folder} was replaced by another run while it was being checked.")
+    run.scenarios = meanwhile.scenarios
     save(run, folder, overwrite=True)
     show_checks(run)
     if average_to:

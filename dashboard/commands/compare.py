@@ -6,6 +6,7 @@ import click
 
 import engine
 from dashboard.commands.terminal import show_table
+from engine.errors import InputError
 
 
 @click.command()
@@ -18,6 +19,8 @@ def compare(first: Path, second: Path, first_scale: str | None, second_scale: st
     from dashboard.commands.networks import open_network
 
     found = engine.compare(open_network(first, first_scale), open_network(second, second_scale))
+    if len(found.variables) < 2:
+        raise InputError(f"{first} and {second} have no pair of variables in common.")
     click.echo(
         f"Over {len(found.variables)} shared variables, SHD is {found.classes.shd} between equivalence classes and "
         f"{found.graphs.shd} between graphs. "

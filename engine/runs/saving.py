@@ -2,6 +2,8 @@
 
 import hashlib
 import io
+import json
+import os
 import re
 import shutil
 import uuid
@@ -24,7 +26,12 @@ from engine.spreadsheet import csv_bytes
 if TYPE_CHECKING:
     from engine.runs.run import Run
 
-_OWN_NAME = re.compile(r"(run|scenarios|checks)\.json|bn_(overview|edges|edge_\w+)\.csv|bn_report\.md|scale_\d+\w*")
+_OWN_FILE = re.compile(
+    r"(run|scenarios|checks)\.json|bn_(overview|edges|edge_stability|edge_verdicts)\.csv|bn_report\.md"
+    r"|scale_\d+\w*/(rows\.parquet|bn_(discretization|cpt|markov_blanket)\.csv)"
+)
+# What `bayescape report` adds. Left beside another run, these would pass for its results.
+_REPORT_FILE = re.compile(r"bn_report\.html|bn_tables\.xlsx|bn_graph\.(html|svg)")
 
 
 def previous_folder(folder: Path) -> Path:
@@ -33,13 +40,19 @@ def previous_folder(folder: Path) -> Path:
 
 
 def check_destination(folder: Path, overwrite: bool) -> None:
-    """Refuse a place where saving would destroy something. Callers may ask before they start work."""
+    """Refuse a place where saving would fail or destroy something. Callers may ask before they start work."""
     with _plain_errors(folder):
         if (folder / layout.MANIFEST).is_file():
             if not overwrite:
                 raise InputError(f"{folder} already holds a run. Choose another folder, or ask to overwrite it.")
         elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"{folder} exists and is not a run. Choose a new or empty folder.")
+        if folder.exists() and Path.cwd().is_relative_to(folder.resolve()):
+            # A save replaces the folder, which would leave the user's shell in one that is gone.
+            raise InputError(f"Cannot save to {folder.resolve()} from inside it. Work from the folder above.")
+        above = next(place for place in folder.resolve().parents if place.exists())
+        if not above.is_dir() or not os.access(above, os.W_OK):
+            raise InputError(f"Cannot save to {folder}: {above} is not a folder that can be written to.")
 
 
 def save_run(run: "Run", folder: Path, overwrite: bool) -> None:
@@ -51,21 +64,39 @@ def save_run(run: "Run", folder: Path, overwrite: bool) -> None:
             for name, content in _files(run):
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 write_whole(draft / name, content)
-            _replace(folder, draft)
+            _replace(folder, draft, same_run=_stored_id(folder) == run.id)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     if run.checkpoints:
         shutil.rmtree(run.checkpoints, ignore_errors=True)
 
 
-def _replace(folder: Path, draft: Path) -> None:
+def _stored_id(folder: Path) -> object:
+    try:
+        return json.loads((folder / layout.MANIFEST).read_bytes())["id"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def _carry_over(folder: Path, draft: Path, same_run: bool) -> None:
+    """Whatever the user has put anywhere in the old run's folder stays."""
+
+    def ours(path: Path) -> bool:
+        name = path.relative_to(folder).as_posix()
+        if (path / layout.ROWS).is_file() and path.parent == folder:
+            return all(map(ours, path.iterdir()))
+        return bool(_OWN_FILE.fullmatch(name) or (not same_run and _REPORT_FILE.fullmatch(name)))
+
+    def left_behind(directory: str, names: list[str]) -> list[str]:
+        return [name for name in names if ours(Path(directory, name))]
+
+    shutil.copytree(folder, draft, symlinks=True, ignore=left_behind, dirs_exist_ok=True)
+
+
+def _replace(folder: Path, draft: Path, same_run: bool) -> None:
     previous = previous_folder(folder)
     if folder.exists():
-        # Whatever the user has put in the old run's folder stays.
-        def ours(directory: str, names: list[str]) -> list[str]:
-            return [name for name in names if Path(directory) == folder and _OWN_NAME.fullmatch(name)]
-
-        shutil.copytree(folder, draft, symlinks=True, ignore=ours, dirs_exist_ok=True)
+        _carry_over(folder, draft, same_run)
         shutil.rmtree(previous, ignore_errors=True)
         folder.rename(previous)
     try:
@@ -78,6 +109,8 @@ def _replace(folder: Path, draft: Path) -> None:
 
 
 def save_scenarios(run: "Run", folder: Path) -> None:
+    if _stored_id(folder) != run.id:
+        raise InputError(f"Cannot save the scenarios to {folder}: this run is not saved there.")
     with _plain_errors(folder):
         write_whole(folder / layout.SCENARIOS, layout.SCENARIOS_JSON.dump_json(run.scenarios, indent=1))
         write_whole(folder / "bn_report.md", markdown_report(run).encode())

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 import engine
 from dashboard.cli import main
+from engine.inference import Scenario
 from sample_data import ASIA_NETWORK, SAMPLES
 
 ASIA = SAMPLES["asia"].path
@@ -68,6 +69,37 @@ def test_an_existing_run_is_kept_unless_asked(tmp_path):
     assert engine.open_run(tmp_path / "run").settings.seed == 0
     bayescape(*arguments, "--seed", 1, "--overwrite")
     assert engine.open_run(tmp_path / "run").settings.seed == 1
+
+
+@pytest.mark.parametrize(("out", "message"), [(".", "from inside it"), ("../file/run", "not a folder that can be")])
+def test_a_place_that_cannot_take_a_run_is_refused_before_any_work(tmp_path, monkeypatch, out, message):
+    (tmp_path / "file").touch()
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    assert message in bayescape("learn", "never_read.csv", "--out", out).output
+
+
+def test_a_scenario_saved_during_the_checks_is_kept(tmp_path, monkeypatch):
+    bayescape("learn", ASIA, "--out", tmp_path / "run")
+    real_check = engine.check
+
+    def check_while_another_saves(*arguments, **options):
+        other = engine.open_run(tmp_path / "run")
+        other.scenarios["new"] = Scenario.of(target="lung")
+        other.save_scenarios(tmp_path / "run")
+        return real_check(*arguments, **options)
+
+    monkeypatch.setattr(engine, "check", check_while_another_saves)
+    bayescape("check", tmp_path / "run", "--only", "pc")
+    run = engine.open_run(tmp_path / "run")
+    assert (list(run.scenarios), list(run.checks.pc)) == (["new"], ["asia"])
+
+
+def test_unrelated_networks_are_not_called_identical(tmp_path):
+    bayescape("learn", SAMPLES["credit"].path, "--out", tmp_path / "run")
+    result = bayescape("compare", ASIA_NETWORK, tmp_path / "run")
+    assert result.exit_code == 1
+    assert "no pair of variables in common" in result.output
 
 
 def test_help_loads_no_heavy_library():

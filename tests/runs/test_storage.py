@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import engine
+from dashboard.report.exports import EXPORTS
 from engine.inference import Scenario
 from engine.runs import list_runs
 from engine.runs.saving import previous_folder
@@ -71,6 +72,40 @@ def test_nothing_is_overwritten_unasked_and_the_users_own_files_stay(run, tmp_pa
     assert (folder / "notes.txt").read_text() == "mine"
 
 
+@pytest.mark.parametrize("name", ["scale_1__up/mine.csv", "scale_1_notes/a.txt", "scale_9.txt", "bn_edge_notes.csv"])
+@pytest.mark.parametrize("same", [True, False])
+def test_a_file_that_only_looks_like_the_runs_own_is_kept(run, tmp_path, name, same):
+    run.save(tmp_path)
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    new = run if same else engine.learn(pd.DataFrame({"a": [0, 1] * 9, "b": [0, 1, 2] * 6}))
+    new.save(tmp_path, overwrite=True)
+    assert (tmp_path / name).read_text() == "mine"
+    assert engine.open_run(tmp_path).id == new.id
+    assert len(list(tmp_path.rglob("rows.parquet"))) == len(new.scales)
+    assert (tmp_path / "scale_2_con").exists() == (tmp_path / "bn_edge_verdicts.csv").exists() == same
+
+
+def test_reports_stay_with_their_run_and_never_pass_to_another(run, tmp_path):
+    run.save(tmp_path)
+    reports = [tmp_path / export.file_name for export in EXPORTS]
+    for report in reports:
+        report.write_text("old")
+    run.save(tmp_path, overwrite=True)
+    assert all(report.exists() for report in reports)
+    engine.average(run).save(tmp_path, overwrite=True)
+    assert not any(report.exists() and report.read_bytes() == b"old" for report in reports)
+
+
+def test_scenarios_are_not_saved_over_those_of_another_run(run, tmp_path):
+    run.save(tmp_path)
+    other = engine.average(run)
+    other.scenarios.clear()
+    with pytest.raises(engine.InputError, match="not saved there"):
+        other.save_scenarios(tmp_path)
+    assert engine.open_run(tmp_path).scenarios == run.scenarios
+
+
 def test_a_full_disk_leaves_the_old_run_whole(run, tmp_path, monkeypatch):
     run.save(tmp_path / "run")
     room = iter(range(4))
@@ -83,7 +118,7 @@ def test_a_full_disk_leaves_the_old_run_whole(run, tmp_path, monkeypatch):
     with pytest.raises(engine.InputError, match="No space left"):
         engine.average(run).save(tmp_path / "run", overwrite=True)
     with pytest.raises(engine.InputError, match="No space left"):
-        engine.average(run).save_scenarios(tmp_path / "run")
+        run.save_scenarios(tmp_path / "run")
     assert_same(engine.open_run(tmp_path / "run"), run)
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
 

@@ -12,6 +12,7 @@ import joblib
 import numpy as np
 from pydantic import TypeAdapter
 
+from engine.arguments import expect, whole_number
 from engine.data.encoded import Encoded
 from engine.errors import InputError
 from engine.files import write_whole
@@ -61,13 +62,12 @@ class Workers:
     @classmethod
     def of(cls, options: WorkerOptions, identity: Callable[[], str]) -> Self:
         """Checkpoints go in a subfolder named by `identity`, so that other data or settings never meet them."""
-        root = options.get("checkpoints")
+        if unknown := options.keys() - WorkerOptions.__annotations__.keys():
+            raise InputError(f"This function has no keyword called {min(unknown)}.")
+        jobs, progress, root = options.get("jobs"), options.get("progress") or Progress(), options.get("checkpoints")
+        expect(progress, Progress, "an engine.Progress as progress")
         folder = Path(root, identity()) if root else None
-        return cls(options.get("jobs"), options.get("progress") or Progress(), folder, options.get("cluster"))
-
-    def __post_init__(self) -> None:
-        if self.jobs is not None and (not isinstance(self.jobs, int) or self.jobs < 1):
-            raise InputError(f"jobs cannot be {self.jobs!r}. It is a number of workers, 1 or more.")
+        return cls(None if jobs is None else whole_number("jobs", jobs, 1), progress, folder, options.get("cluster"))
 
     def run(self, tasks: Sequence[Task], result_type: type[Result]) -> list[Result]:
         """Each task's result, in order. Those with a checkpoint are not run again."""

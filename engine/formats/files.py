@@ -14,7 +14,7 @@ from engine.errors import InputError
 from engine.formats import bif, drawings, genie, hugin, xmlbif
 from engine.formats.labels import Spelling, comments, exact_variables, identifier, printable, quotable, spell
 from engine.formats.nodes import Node, assemble
-from engine.inference.network import Network
+from engine.inference.network import Network, expect_network
 
 MAX_BYTES = 64 * 2**20
 
@@ -63,6 +63,7 @@ def read_network(path: str | PathLike[str], data: bytes | None = None) -> Networ
 
 def network_bytes(network: Network, extension: str) -> bytes:
     """The contents of a file in one of the `WRITABLE` formats."""
+    expect_network(network)
     if extension in DRAWINGS:
         return DRAWINGS[extension](network).encode()
     if extension not in FORMATS:

@@ -2,7 +2,7 @@
 
 import graphlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, Self
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from engine.arguments import expect, whole_number
 from engine.data import Encoded, Variable, find_state
 from engine.errors import InputError
 from engine.inference import tables as cpts
@@ -160,7 +161,7 @@ class Network:
         return cpts.grid(self.family(child), self.tables[child])
 
     def sample(self, rows: int, seed: int = 0) -> Encoded:
-        solver = self.solver
+        solver, rows, seed = self.solver, whole_number("rows", rows, 0), whole_number("seed", seed, 0)
         codes, _ = draw(solver.factors, solver.no_evidence, solver.everything, rows, np.random.default_rng(seed))
         return Encoded(self.variables, codes)
 
@@ -185,8 +186,8 @@ class Network:
         )
 
     def given(self, findings: Findings | None = None, interventions: Findings | None = None) -> Given:
-        observed = [(self.index(name), finding) for name, finding in ({} if findings is None else findings).items()]
-        forced = [(self.index(name), state) for name, state in (interventions or {}).items()]
+        observed = [(self.index(name), finding) for name, finding in _by_name(findings)]
+        forced = [(self.index(name), state) for name, state in _by_name(interventions)]
         given = Given(
             tuple((variable, read_finding(self.variables[variable], finding)) for variable, finding in observed),
             tuple((variable, find_state(self.variables[variable], state)) for variable, state in forced),
@@ -236,6 +237,19 @@ class Network:
             graphlib.TopologicalSorter(dict(enumerate(self.parents))).prepare()
         except graphlib.CycleError as error:
             raise InputError(f"The edges form a cycle: {' → '.join(self.names[v] for v in error.args[1])}.") from None
+
+
+def expect_network(network: Network) -> None:
+    expect(network, Network, "a network, from run.network() or engine.read_network")
+
+
+def _by_name(findings: Findings | None) -> Iterable[tuple[str, Any]]:
+    """A row of a DataFrame will do as well as a dict."""
+    if findings is None:
+        return ()
+    if not hasattr(findings, "items"):
+        raise InputError(f"Give findings and interventions as {{variable: state}}, not {findings!r:.80}.")
+    return findings.items()
 
 
 def evidence_of(solver: Solver, given: Given) -> Evidence:

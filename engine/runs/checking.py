@@ -1,14 +1,15 @@
 """The checks of a run. Each returns a new run that holds its results beside the earlier ones."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any, Literal, TypeVar, Unpack, get_args
 
+from engine.arguments import expect, share, whole_number
 from engine.data import Encoded, encode_study
 from engine.errors import InputError
-from engine.inference import Network
-from engine.runs.run import Learned, Run
+from engine.inference.network import Network, expect_network
+from engine.runs.run import Learned, Run, expect_run
 from engine.settings import Settings
 from engine.settings.data import MAX_BINS
 from engine.stability import bootstrap, sensitivity
@@ -26,22 +27,27 @@ Result = TypeVar("Result")
 
 
 def check(
-    run: Run, checks: Collection[Check] = USUAL_CHECKS, replicates: int | None = None, **options: Unpack[WorkerOptions]
+    run: Run,
+    checks: Check | Collection[Check] = USUAL_CHECKS,
+    replicates: int | None = None,
+    **options: Unpack[WorkerOptions],
 ) -> Run:
     """Run some checks of the edges at every scale. The usual ones are those behind `run.verdicts`."""
-    if unknown := set(checks) - set(get_args(Check)):
+    expect_run(run)
+    wanted: set[str] = {checks} if isinstance(checks, str) else set(checks)
+    if unknown := wanted - set(get_args(Check)):
         raise InputError(f"There is no check called {min(unknown)}. The checks are {', '.join(get_args(Check))}.")
-    replicates = run.settings.bootstrap or bootstrap.REPLICATES if replicates is None else replicates
-    if run.settings.but(bootstrap=replicates).bootstrap < 1:
-        raise InputError("The bootstrap needs at least one replicate.")
+    if replicates is None:
+        replicates = run.settings.bootstrap or bootstrap.REPLICATES
+    replicates = run.settings.but(bootstrap=whole_number("replicates", replicates, 1)).bootstrap
     workers, settings = _workers(run, options), run.settings
-    if "bootstrap" in checks:
+    if "bootstrap" in wanted:
         run = with_bootstrap(run, replicates, workers)
     found: dict[str, Any] = {}
-    if "size-matched" in checks:
+    if "size-matched" in wanted:
         graphs = {scale: learned.structure.parents for scale, learned in run.learned.items()}
         found["absences"] = tuple(check_absences(_searches(run), graphs, workers))
-    if "settings" in checks:
+    if "settings" in wanted:
         rebinned = _rebinned(run)
         found["settings"] = _variants(
             run, workers, lambda s, table: sensitivity.setting_tasks(f"Settings, {s}", table, settings, rebinned[s])
@@ -49,9 +55,9 @@ def check(
         if run.study is None:  # Other bins cannot be tried again, so what they showed before is kept.
             for scale, earlier in run.checks.settings.items():
                 found["settings"][scale] = (*(v for v in earlier if v.kind == "bins"), *found["settings"][scale])
-    if "orders" in checks:
+    if "orders" in wanted:
         found["orders"] = _variants(run, workers, lambda s, table: sensitivity.order_tasks(f"K2, {s}", table, settings))
-    if "pc" in checks:
+    if "pc" in wanted:
         opinions = _variants(run, workers, lambda s, table: [sensitivity.opinion_task(f"PC, {s}", table, settings)])
         found["pc"] = {scale: variant for scale, (variant,) in opinions.items()}
     return _with(run, workers, **found)
@@ -70,6 +76,8 @@ def validate(
     run: Run, target: str, scale: str | None = None, folds: int = FOLDS, **options: Unpack[WorkerOptions]
 ) -> Run:
     """Cross-validate the prediction of one target. The result is the last of `run.checks.validations`."""
+    expect_run(run)
+    folds = whole_number("folds", folds, 2)
     if run.study is None:
         raise InputError("Validation needs the original values, which a saved run does not hold. Learn it again first.")
     workers, scale = _workers(run, options), run.scale(scale)
@@ -90,24 +98,28 @@ def recover(
 
     The result is the last of `run.checks.recoveries`.
     """
-    known = known or run.network()
+    expect_run(run)
+    known, settings = known or run.network(), settings or run.requested
+    expect_network(known)
+    expect(settings, Settings, "settings made by engine.Settings.of")
     if rows is None:
         have = known.rows or 2000
         rows = [max(10, round(have * factor)) for factor in (0.1, 0.3, 1, 3, 10) if have * factor <= max(have, 200_000)]
     workers = replace(_workers(run, options), checkpoints=None)  # The run's id says nothing about `known`.
-    new = try_recovery(known, name, [rows] if isinstance(rows, int) else rows, settings or run.requested, workers)
+    counts = [whole_number("rows", count, 1) for count in (rows if isinstance(rows, Iterable) else [rows])]
+    new = try_recovery(known, name, counts, settings, workers)
     return _with(run, workers, recoveries=(*(old for old in run.checks.recoveries if old.name != name), new))
 
 
 def average(run: Run, threshold: float = bootstrap.THRESHOLD) -> Run:
     """A run whose networks hold the links with at least this bootstrap confidence."""
+    expect_run(run)
+    threshold = share("The threshold", threshold)
     if not run.checks.bootstrap:
         raise InputError("The averaged network needs the bootstrap. Run the checks first.")
-    if not 0 < threshold <= 1:
-        raise InputError(f"The threshold cannot be {threshold}. It is a share, above 0 and at most 1.")
     learned = {}
     for scale, search in _searches(run).items():
-        links = run.checks.bootstrap[scale].links()
+        links = run.checks.bootstrap[scale].links(run.variables)
         structure = search.adopt(link[:2] for link in links if link.confidence >= threshold)
         fit = search.measure(structure.parents)
         learned[scale] = Learned.of(run.learned[scale].table, structure, fit, run.settings.prior)

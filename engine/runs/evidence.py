@@ -55,7 +55,7 @@ def presence(run: "Run") -> pd.DataFrame:
 def verdicts(run: "Run") -> pd.DataFrame:
     """One verdict for each linked pair, with the figures behind it, taken at the pair's home `scale`."""
     names, checks, records = run.variables, run.checks, []
-    links = {scale: {link[:2]: link for link in tallies.links()} for scale, tallies in checks.bootstrap.items()}
+    links = {scale: {link[:2]: link for link in tallies.links(names)} for scale, tallies in checks.bootstrap.items()}
     shares = {scale: link_shares(variants) for scale, variants in checks.settings.items() if variants}
     where: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
     for parent, child, scale, status in presence(run).iloc[:, :4].itertuples(index=False):
@@ -84,7 +84,7 @@ def confidence(run: "Run", scale: str) -> pd.DataFrame:
     names, learned = run.variables, _linked(run, scale)
     records = [
         (names[a], names[b], *shares, frozenset((a, b)) in learned)
-        for a, b, *shares in run.checks.bootstrap[scale].links()
+        for a, b, *shares in run.checks.bootstrap[scale].links(names)
     ]
     table = pd.DataFrame(records, columns=["parent", "child", "confidence", "forward", "backward", "learned"])
     return table.astype({"confidence": float, "learned": bool})

@@ -4,12 +4,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Unpack
 
+from engine.arguments import expect
 from engine.data import EncodedStudy, Readable, Source, Study, encode_study, load_study
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.runs.checking import with_bootstrap
 from engine.runs.opening import open_run
-from engine.runs.run import Learned, Run, identify
+from engine.runs.run import Learned, Run, expect_run, identify
 from engine.settings import Settings, Shape, resolve
 from engine.settings.search import EdgeRule
 from engine.structure.constraints import edge_rules
@@ -34,6 +35,7 @@ def learn(
     `cluster` the address of a Dask scheduler, and `checkpoints` a folder from which a stopped run resumes.
     """
     options = WorkerOptions(jobs=jobs, progress=progress, checkpoints=checkpoints, cluster=cluster)
+    expect(settings, (Settings, type(None)), "settings as keywords, such as bins=4")
     requested = settings.but(**changes) if settings else Settings.of(**changes)
     study = load_study(source, requested)
     resolved, reasons = resolve(requested, shape_of(study))
@@ -60,6 +62,8 @@ def learn(
 
 def relearn(run: Run, parent: str, child: str, rule: EdgeRule, **options: Unpack[WorkerOptions]) -> Run:
     """Search a run's own rows again, with one rule for this pair of variables in place of any it had."""
+    expect_run(run)
+    parent, child = (run.network().variable(name).name for name in (parent, child))
     settings = run.settings.with_edge(parent, child, rule)
     edge_rules(run.variables, settings)
     encoded = EncodedStudy({scale: learned.table for scale, learned in run.learned.items()}, run.failures, run.notes)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from engine.arguments import expect
 from engine.data import Encoded, Study
 from engine.errors import InputError
 from engine.inference import Network, Scenario
@@ -130,6 +131,10 @@ class Run:
     def to_zip(self) -> bytes:
         """The run's folder as a zip file, which `open_run` reads."""
         return saving.zip_run(self)
+
+
+def expect_run(run: Run) -> None:
+    expect(run, Run, "a run, from engine.learn or engine.open_run")
 
 
 def identify(rows: Mapping[str, Encoded], settings: Settings, averaged: object = None) -> str:

@@ -1,10 +1,11 @@
 """Settings of the structure search. Each description is also the help of a command flag."""
 
 from collections.abc import Collection
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from pydantic import Field
 
+from engine.errors import InputError
 from engine.settings.base import Checked
 
 Algorithm = Literal["order", "hill-climb", "k2", "pc"]
@@ -50,6 +51,8 @@ class SearchSettings(Checked):
 
     def with_edge(self, parent: str, child: str, rule: EdgeRule) -> Self:
         """The settings with one rule for this pair, in place of any it had. `forbid` bars both directions."""
+        if rule not in get_args(EdgeRule):
+            raise InputError(f"There is no rule called {rule}. The rules are {', '.join(get_args(EdgeRule))}.")
         pair = [(parent, child), (child, parent)]
         required = [edge for edge in self.required if edge not in pair]
         forbidden = [edge for edge in self.forbidden if edge not in pair]

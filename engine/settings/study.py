@@ -2,9 +2,9 @@
 
 import json
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from engine.errors import InputError
 from engine.settings.data import DataSettings
@@ -20,6 +20,13 @@ class Settings(SearchSettings, DataSettings):
     stable_threshold: float | None = Field(None, gt=0, le=1, description="Share of scales that makes an edge stable.")
     prior: float = Field(1, ge=0, description="Rows' worth of uniform prior in each probability table.")
     bootstrap: int = Field(0, ge=0, le=10_000, description="Bootstrap replicates for each scale.")
+
+    @field_validator("bootstrap", mode="before")
+    @classmethod
+    def _a_count(cls, value: Any) -> Any:
+        if value is True:  # It would pass for one replicate, in which every edge has a confidence of 0 or 1.
+            raise ValueError("bootstrap is a number of replicates, such as 200.")
+        return value
 
     def to_json(self) -> str:
         """The values that differ from the defaults, as `from_json` and `--settings` read them."""

@@ -41,19 +41,22 @@ class Tallies:
     graphs: int
     edges: tuple[Tally, ...]
 
-    def links(self) -> list[Link]:
-        """Every pair that was ever linked, by falling confidence."""
+    def links(self, names: Sequence[str]) -> list[Link]:
+        """Every pair that was ever linked, by falling confidence. Names settle ties, so column order never does."""
         tallies = {tally[:2]: tally for tally in self.edges}
         links = []
         for (a, b), ahead in tallies.items():
             back = tallies.get((b, a), Tally(b, a, 0, 0))
-            if (ahead.drawn, ahead.compelled, b) > (back.drawn, back.compelled, a):
+            if (ahead.drawn, ahead.compelled, names[b]) > (back.drawn, back.compelled, names[a]):
                 counts = ahead.drawn + back.drawn, ahead.compelled, back.compelled
                 links.append(Link(a, b, *(count / self.graphs for count in counts)))
-        return sorted(links, key=lambda link: -link.confidence)
+        return sorted(links, key=lambda link: (-link.confidence, names[link.parent], names[link.child]))
 
     def confidence(self) -> dict[frozenset[int], float]:
-        return {frozenset(link[:2]): link.confidence for link in self.links()}
+        linked: Counter[frozenset[int]] = Counter()
+        for edge in self.edges:
+            linked[frozenset(edge[:2])] += edge.drawn
+        return {pair: times / self.graphs for pair, times in linked.items()}
 
 
 def merge(batches: Iterable[Tallies]) -> Tallies:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
-from engine.inference import Network
+from engine.inference.network import Network, expect_network
 from engine.structure.distance import Distance, distance, marks
 from engine.structure.equivalence import reversible_edges
 
@@ -38,7 +38,10 @@ class Comparison:
 
 
 def compare(first: Network, second: Network) -> Comparison:
-    shared = tuple(name for name in first.names if name in set(second.names))
+    expect_network(first)
+    expect_network(second)
+    others = set(second.names)
+    shared = tuple(name for name in first.names if name in others)
     return compare_edges(shared, first.edges, _open_edges(first), second.edges, _open_edges(second))
 
 

@@ -71,7 +71,7 @@ def test_independent_columns_earn_no_confidence():
 
 def test_tallies_give_the_share_of_each_pair_and_direction():
     graphs = [tally([(0, 1), (1, 2)], []), tally([(1, 0)], []), tally([(0, 1)], [(0, 1)]), tally([], [])]
-    assert merge(graphs).links() == [(0, 1, 0.75, 0.25, 0.25), (1, 2, 0.25, 0.25, 0)]
+    assert merge(graphs).links("abc") == [(0, 1, 0.75, 0.25, 0.25), (1, 2, 0.25, 0.25, 0)]
 
 
 def test_the_averaged_network_holds_the_confident_links_and_obeys_the_constraints():
@@ -166,12 +166,23 @@ def test_any_two_networks_can_be_compared(asia):
 def test_checks_that_cannot_run_say_why(asia):
     for attempt, message in [
         (lambda: engine.check(asia, ["boot"]), "no check called boot"),
-        (lambda: engine.check(asia, replicates=0), "at least one"),
+        (lambda: engine.check(asia, replicates=0), "replicates cannot be 0"),
         (lambda: engine.average(asia), "needs the bootstrap"),
-        (lambda: engine.validate(asia, "lung", folds=1), "1 folds"),
+        (lambda: engine.validate(asia, "lung", folds=101), "101 folds"),
         (lambda: engine.validate(engine.open_run("a.zip", asia.to_zip()), "lung"), "original values"),
         (lambda: engine.recover(asia, 10**9), "draw between"),
         (lambda: engine.check(asia.without_rows()), "without its rows"),
     ]:
         with pytest.raises(engine.InputError, match=message):
             attempt()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_averaged_network_does_not_depend_on_the_order_of_the_columns(seed):
+    rng = np.random.default_rng(seed)
+    common = rng.integers(2, size=(150, 1))
+    frame = pd.DataFrame(common ^ (rng.random((150, 7)) < 0.15), columns=list("abcdefg"))
+    runs = [engine.learn(table, bootstrap=4, max_parents=1) for table in (frame, frame.iloc[:, ::-1])]
+    first, second = (set(engine.average(run, 0.25).network().edges) for run in runs)
+    assert first == second
+    pd.testing.assert_frame_equal(*(evidence.confidence(run, run.scales[0]) for run in runs))

@@ -7,6 +7,7 @@ import click
 
 import engine
 from dashboard.commands.learn import checkpoint_folder, save
+from dashboard.commands.networks import open_network
 from dashboard.commands.options import worker_options
 from dashboard.commands.terminal import progress_bars, show_table
 from engine.errors import InputError
@@ -19,7 +20,7 @@ _CHECKS = ("bootstrap", "size-matched", "settings", "orders", "pc")
 @click.option("--only", multiple=True, type=click.Choice(_CHECKS), help="Run these checks, not the first three.")
 @click.option("--replicates", type=int, metavar="N", help="Bootstrap replicates; 200 by default.")
 @click.option("--recover", is_flag=True, help="Run the recovery test: draw rows from a network and learn it again.")
-@click.option("--known", type=click.Path(path_type=Path), metavar="FILE", help="Its network; by default the run's.")
+@click.option("--known", type=click.Path(path_type=Path), metavar="FILE", help="A file or run to draw rows from.")
 @click.option("--rows", type=int, multiple=True, metavar="N", help="Its row count. Repeat the flag for a curve.")
 @click.option("--average-to", type=click.Path(path_type=Path), metavar="RUN", help="Save the averaged networks here.")
 @click.option("--threshold", default=0.7, show_default=True, help="The confidence that an averaged edge needs.")
@@ -48,7 +49,7 @@ def check(
         if only or not (recover or (average_to and run.checks.bootstrap)):
             run = engine.check(run, only or _CHECKS[:3], replicates, **options)
         if recover:
-            network: dict[str, Any] = {"known": engine.read_network(known), "name": known.name} if known else {}
+            network: dict[str, Any] = {"known": open_network(known, None), "name": known.name} if known else {}
             run = engine.recover(run, rows or None, **network, **options)
     meanwhile = engine.open_run(folder)  # Checks take a while, and the folder may have been in use.
     if meanwhile.id != run.id:

@@ -37,6 +37,8 @@ def compare_networks(networks: Mapping[str, Network], scenario: Scenario) -> pd.
     A raw value finds its bin at each scale. A bin that another scale lacks is matched by rank, lowest to lowest
     and highest to highest; the row shows the bins used, and its note says so.
     """
+    if scenario.target is None or not networks:
+        raise InputError("Choose a target variable." if networks else "There are no networks to compare.")
     home = networks.get(scenario.scale or "") or next(iter(networks.values()))
     scenario = scenario.but(state=scenario.state or resolve(home, scenario).state)
 

@@ -1,5 +1,6 @@
 """From a source to a run. Every restart at every scale is a task of its own."""
 
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, Unpack
@@ -9,6 +10,7 @@ from engine.data import EncodedStudy, Readable, Source, Study, encode_study, loa
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.runs.checking import with_bootstrap
+from engine.runs.layout import MANIFEST, ROWS
 from engine.runs.opening import open_run
 from engine.runs.run import Learned, Run, expect_run, identify
 from engine.settings import Settings, Shape, resolve
@@ -37,6 +39,8 @@ def learn(
     options = WorkerOptions(jobs=jobs, progress=progress, checkpoints=checkpoints, cluster=cluster)
     expect(settings, (Settings, type(None)), "settings as keywords, such as bins=4")
     requested = settings.but(**changes) if settings else Settings.of(**changes)
+    if isinstance(source, str | Path) and _is_saved_run(source):  # Its result tables would pass for scales.
+        raise InputError(f"{source} is a saved run, not data. Learn from the table or folder that it was made from.")
     study = load_study(source, requested)
     resolved, reasons = resolve(requested, shape_of(study))
     edge_rules(study.variables, resolved)  # Refuse contradictions before any work.
@@ -94,6 +98,12 @@ def encode(study: Study, settings: Settings) -> EncodedStudy:
         return encode_study(study, settings)
     earlier = open_run(settings.cuts_from)
     return encode_study(study, settings, {scale: earlier.network(scale).variables for scale in earlier.scales})
+
+
+def _is_saved_run(folder: str | Path) -> bool:
+    with suppress(OSError):  # The reader words what is wrong with the path.
+        return Path(folder, MANIFEST).is_file() and any(Path(folder).glob(f"scale_1*/{ROWS}"))
+    return False
 
 
 def _learn_scales(

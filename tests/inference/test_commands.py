@@ -106,3 +106,11 @@ def test_an_exported_network_answers_as_its_run_does(folder):
     lines = (f"query {source} --target crop --given rain=45 --json" for source in ("run --scale 2", "coarse.xdsl"))
     run, file = (json.loads(bayescape(line))["posterior"] for line in lines)
     assert file == pytest.approx(run)
+
+
+def test_a_question_at_all_scales_needs_a_target(folder):
+    assert "Choose a target" in bayescape("query run --all-scales", succeeds=False)
+
+
+def test_the_known_network_of_a_recovery_test_can_be_a_run(folder):
+    assert "Recovery of run:" in bayescape("check run --known run --rows 100")

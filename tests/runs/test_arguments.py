@@ -25,6 +25,12 @@ def test_paths_and_numpy_values_are_taken_as_their_plain_twins(run, tmp_path):
     assert Scenario.of(findings=findings).findings == {"a": "1", "b": "True", "c": ("0",)}
 
 
+def test_a_saved_run_is_not_taken_for_data(run, tmp_path):
+    run.save(tmp_path)
+    with pytest.raises(engine.InputError, match="is a saved run"):
+        engine.learn(tmp_path)
+
+
 def test_one_check_needs_no_list(run):
     checks = engine.check(run, "bootstrap", replicates=1e1).checks
     assert (checks.bootstrap["all"].graphs, checks.settings) == (10, {})

@@ -55,9 +55,10 @@ def compare_on_other_data(data: Path, rscript: str) -> None:
         found = {
             "default": learn(frame).network().edges,
             "order, bic": learn(frame, score="bic").network().edges,
-            "MIIC": peers.miic(frame)[1],
             "bnlearn hc": peers.bnlearn(frame, peers.BNLEARN_HC, rscript)[1],
         }
+        if case != "pigs":  # MIIC takes many minutes on it.
+            found["MIIC"] = peers.miic(frame)[1]
         names = dict.fromkeys([*frame.columns, *(name for edge in truth for name in edge)])
         records += [(case, learner, class_distance(names, truth, edges).shd) for learner, edges in found.items()]
     results = pd.DataFrame(records, columns=["case", "learner", "shd"])

@@ -20,7 +20,7 @@ from engine.settings.data import DataSettings
 
 # A table has too few words to tell cp1252 from its Latin neighbours, such as cp1250: on offer, they would often win.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp1253", "gb18030", "big5", "cp932", "cp949"),
 )
 _WORD = re.compile(rb"[^\t-?]+")
@@ -40,7 +40,7 @@ def read_delimited(name: str, content: bytes, settings: DataSettings) -> Table:
     except (LookupError, UnicodeError):
         raise InputError(f"Cannot read {name}: there is no encoding called {encoding}.") from None
     try:
-        text = content if encoding == "utf-8" else content.decode(encoding).encode()
+        text = content if encoding in ("ascii", "utf-8") else content.decode(encoding).encode()
         return _read_utf8(name, text.removeprefix(codecs.BOM_UTF8), encoding.lower(), settings)
     except UnicodeError:
         raise InputError(f"{name} is not {encoding} text. Set its encoding.") from None

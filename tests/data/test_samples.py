@@ -29,3 +29,7 @@ def test_the_landscape_is_what_its_script_draws():
 def test_asia_has_its_published_probabilities():
     answers = engine.read_network(ASIA_NETWORK).posteriors({"smoke": "yes", "dysp": "yes"})
     assert answers["lung"]["yes"] == pytest.approx(0.148334, abs=1e-6)
+
+
+def test_plain_ascii_needs_no_note_on_its_encoding():
+    assert "" not in engine.learn(SAMPLES["credit"].path).notes

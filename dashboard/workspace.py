@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 import engine
 from dashboard.hosting import Files, Site
 from dashboard.jobs import Job
+from dashboard.merging import merged_checks, merged_scenarios
 from engine import InputError, Progress
 from engine.settings import Settings
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 Tone = Literal["info", "success", "warning", "error"]
 
-REMEMBERED = 24
+REMEMBERED = 40
 
 
 class Workspace:
@@ -124,20 +125,18 @@ class Workspace:
         return settings.but(cuts_from=str(self.files.confine(path))) if path else settings
 
     def keep(self, run: "Run", replace: bool = False) -> None:
-        """Make `run` current and save it. An earlier save of the same run is kept, unless `replace` is set."""
+        """Make `run` current and save it. It is merged with any earlier save of the same run.
+
+        Where both hold the same check, the saved result stays, unless `replace` is set.
+        """
         slug = re.sub(r"\W+", "-", run.name).strip("-")[:40] or "run"
         folder = self.files.runs / f"{slug}-{run.id[:12]}"
         try:
             self.files.confine(folder)
-            if folder.exists() and not replace:
-                saved = engine.open_run(folder)  # It has the scenarios and checks added since.
-                run.scenarios = saved.scenarios | run.scenarios
-                if run.checks == type(run.checks)():
-                    run.checks = saved.checks
-                if run.checkpoints:
-                    shutil.rmtree(run.checkpoints, ignore_errors=True)
+            if folder.exists():
+                _save_merged(run, folder, replace)
             else:
-                run.save(folder, overwrite=replace)
+                run.save(folder)
         except (InputError, OSError) as error:
             self.notices.append((f"The run is ready, but it could not be saved. {error}", "warning"))
             self._show(run, None)
@@ -186,3 +185,13 @@ class Workspace:
         except (InputError, OSError):
             return None
         return folder
+
+
+def _save_merged(run: "Run", folder: Path, replace: bool) -> None:
+    saved = engine.open_run(folder)
+    run.checks = merged_checks(run.checks, saved.checks) if replace else merged_checks(saved.checks, run.checks)
+    run.scenarios = merged_scenarios(saved.scenarios, run.scenarios)
+    if (run.checks, run.scenarios) != (saved.checks, saved.scenarios):
+        run.save(folder, overwrite=True)
+    elif run.checkpoints:
+        shutil.rmtree(run.checkpoints, ignore_errors=True)

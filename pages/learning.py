@@ -39,7 +39,7 @@ with st.container():
         network_view(run, scale)
 
 sections = {
-    "Edges": details.edges,
+    "Links": details.edges,
     "Overview": details.overview,
     "Markov blankets": details.blankets,
     "Probability tables": details.probability_tables,

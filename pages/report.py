@@ -9,9 +9,12 @@ from dashboard.state import workspace
 from dashboard.widgets.explain import explain
 from dashboard.widgets.frame import need_run
 from dashboard.widgets.report_preview import report_preview
+from dashboard.widgets.results import variable_picker
 from dashboard.widgets.scales import scale_picker
 from dashboard.widgets.tables import download
 from dashboard.widgets.text import note
+from dashboard.widgets.whatif.question import question_about
+from engine.inference import Scenario
 from engine.narrative import explain_report
 
 run = need_run()
@@ -19,17 +22,17 @@ run = need_run()
 with st.container(horizontal_alignment="center"), st.container(width=960):
     with st.container(horizontal=True, vertical_alignment="bottom"):
         scale = scale_picker(run.scales, width=150)
+        about = question_about(run)
+        if (target := variable_picker(run, "report_target", "Lead with")) != about.target:
+            about = Scenario(target=target)
+    with st.container(horizontal=True):
         for export in EXPORTS:
-            download(export.label, partial(export.make, run, scale), export.file_name)
-    extras = {
-        "verdicts on the links": run.checks.bootstrap,
-        "validation": run.checks.validations,
-        "saved scenarios": run.scenarios,
-    }
+            download(export.label, partial(export.make, run, scale, about), export.file_name)
+    extras = {"verdicts on the links": run.checks.bootstrap, "a test of predictions": run.checks.validations}
     advice = "The HTML report is one file that opens offline. For a PDF, print it from the browser."
     if not workspace().read_only and (absent := [name for name, present in extras.items() if not present]):
-        advice += f" The Stability and Inference pages can add to it: {', '.join(absent)}."
+        advice += f" The Stability page can add {' and '.join(absent)}."
     note(advice)
-    explain("report", partial(explain_report, run, scale), "Explain this report")
+    explain("report", partial(explain_report, run, scale, about), "Explain this report")
     with st.container(border=True):
-        report_preview(run, scale)
+        report_preview(run, scale, about)

@@ -21,13 +21,13 @@ with st.container():
     explain("stability", partial(explain_stability, run), "Explain these results")
 
 questions = {
-    "Which edges hold across scales?": across_scales,
+    "Which links hold across scales?": across_scales,
     "Which come back when the rows are resampled?": resamples.bootstrap,
     "Which last under other settings?": resamples.settings,
-    "Does the order of the variables matter to K2?": resamples.orders,
     "How well does it predict?": prediction,
     "Do I have enough rows?": comparisons.recovery,
     "How does it differ from another network?": comparisons.compare,
+    "Does the order of the variables matter to K2?": resamples.orders,
 }
 for question, answer in questions.items():
     starts_open = answer is across_scales and len(run.scales) > 1

@@ -4,6 +4,7 @@
 const RADIUS = 7;
 const LEGIBLE_ZOOM = 0.3;
 const MOST_EDGE_LABELS = 45;
+const LEAST_MOVE = 0.005;  // Bars that moved less get no mark of where they were.
 
 function percent(share) {
   if (share > 0 && share < 0.005) return "<1%";
@@ -21,7 +22,7 @@ function paint(ctx, colour, alpha, trace) {
   ctx.globalAlpha = outer;
 }
 
-function write(ctx, scene, text, x, y, { size = 13.5, weight = 400, align = "left", colour, room } = {}) {
+function write(ctx, scene, text, x, y, { size = 14.5, weight = 400, align = "left", colour, room } = {}) {
   ctx.font = `${weight} ${size}px ${scene.theme.font}`;
   ctx.textAlign = align;
   ctx.textBaseline = "middle";
@@ -76,7 +77,7 @@ function drawNode(ctx, scene, node) {
 
   if (node.states?.length) drawStates(ctx, scene, node, frame, accent);
   if (scene.zoom < LEGIBLE_ZOOM) return;
-  const style = { size: 14.5, weight: 600, align: "center", room: width - 12, colour: isTarget ? "#FFFFFF" : null };
+  const style = { size: 15.5, weight: 600, align: "center", room: width - 12, colour: isTarget ? "#FFFFFF" : null };
   node.lines.forEach((text, index) => {
     const offset = (index - (node.lines.length - 1) / 2) * scene.graph.sizes.line;
     write(ctx, scene, text, node.x, top + head / 2 + offset + 0.5, style);
@@ -91,7 +92,7 @@ function drawStates(ctx, scene, node, frame, accent) {
   const [left, width, height] = [frame.left + 4, frame.width - 8, scene.graph.sizes.row - 2];
   const [rows, given] = [rowsOf(scene, node), givenStates(scene, node)];
   const colour = given.length ? accent : node.role === "other" || marks.target === node.id ? theme.primary : accent;
-  const moved = Object.keys({ ...marks.observed, ...marks.forced }).length > 0;
+  const moved = marks.beliefs?.[node.id].some((belief, state) => Math.abs(belief - marks.priors[node.id][state]) >= LEAST_MOVE);
   rows.forEach((state, row) => {
     const top = rowTop(scene, frame, row);
     const belief = marks.beliefs?.[node.id][state];
@@ -178,6 +179,10 @@ function drawEdges(ctx, scene) {
     ctx.fill(new Path2D(`M0 0L-11 ${wing}V${-wing}Z`));
     ctx.restore();
   }
+}
+
+function drawEdgeLabels(ctx, scene) {
+  const { edges } = scene.graph;
   for (const edge of edges.length <= MOST_EDGE_LABELS ? edges : []) {
     if (edge.text) drawBadge(ctx, scene, edge.text, ...courseOf(scene, edge).middle, scene.theme.paper, scene.theme.ink);
   }
@@ -192,6 +197,7 @@ function drawScene(ctx, scene) {
     if (seen) drawNode(ctx, scene, node);
   }
   if (scene.zoom < LEGIBLE_ZOOM) drawLandmarks(ctx, scene);
+  else drawEdgeLabels(ctx, scene);
 }
 
 // From too far to read the boxes, the main nodes are named at screen size, as towns are on a map.

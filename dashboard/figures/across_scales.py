@@ -82,7 +82,7 @@ def density_plot(run: "Run") -> go.Figure:
     bars = go.Bar(
         y=overview["density"],
         text=overview["edges"],
-        texttemplate="%{text} edges" if len(overview) <= MANY_SCALES else "%{text}",
+        texttemplate="%{text} links" if len(overview) <= MANY_SCALES else "%{text}",
         textposition="outside",
         cliponaxis=False,
         customdata=overview["rows"],

@@ -19,7 +19,9 @@ MOST_CELLS_ACROSS = 300
 
 def distribution(column: Column, variable: Variable | None, height: int = 230) -> go.Figure:
     figure = _histogram(column, variable) if isinstance(column, Numbers) else _category_bars(column, variable)
-    return styled(figure, height, margin={"l": 8, "r": 8, "t": 22, "b": 8}, barcornerradius=1)
+    return styled(
+        figure, max(height, figure.layout.height or 0), margin={"l": 8, "r": 8, "t": 22, "b": 8}, barcornerradius=1
+    )
 
 
 def _caption(figure: go.Figure, text: str) -> None:
@@ -52,13 +54,15 @@ def _category_bars(column: Categories, variable: Variable | None) -> go.Figure:
     labels = sorted(counts, key=lambda label: states.get(label, 0))
     merged = (variable.other_state, UNOBSERVED) if variable else ()
     bars = go.Bar(
-        y=[counts[label] for label in labels],
+        x=[counts[label] for label in labels],
+        orientation="h",
         marker_color=[GREY if states.get(label) in merged else BLUE for label in labels],
         customdata=[tick(label, 40) for label in labels],
-        hovertemplate="%{customdata}: %{y:,} rows<extra></extra>",
+        hovertemplate="%{customdata}: %{x:,} rows<extra></extra>",
     )
-    ticks = [tick(label, 14, 2 if len(labels) <= 4 else 1) for label in labels]
-    figure = go.Figure(bars).update_xaxes(tickvals=list(range(len(labels))), ticktext=ticks)
+    ticks = [tick(label, 26, 2 if len(labels) <= 4 else 1) for label in labels]
+    figure = go.Figure(bars, {"height": 50 + 19 * len(labels)})
+    figure.update_yaxes(tickvals=list(range(len(labels))), ticktext=ticks, autorange="reversed", showgrid=False)
     if column.distinct > len(labels):
         _caption(figure, f"the commonest {len(labels)} of {column.distinct:,}")
     return figure

@@ -10,7 +10,13 @@ if TYPE_CHECKING:
     from engine.runs import Run
     from engine.stability.comparison import Comparison
 
-VERDICT_TONES: dict[str, Tone] = {"solid": "blue", "likely": "plain", "specific to scale": "green", "fragile": "orange"}
+VERDICT_TONES: dict[str, Tone] = {
+    "solid": "blue",
+    "likely": "plain",
+    "specific to scale": "green",
+    "fragile": "orange",
+    "required": "purple",
+}
 CHANGE_TONES: dict[str, Tone] = {"same": "faint", "extra": "blue", "missing": "red", "turned": "green"}
 MOST_LABELLED = 30  # With more edges than this, a figure on each would hide the graph.
 
@@ -69,7 +75,10 @@ def verdict_graph(run: "Run") -> Graph:
         )
         for row in run.verdicts.to_dict("records")
     ]
-    return _graph(_nodes(run), edges, "confidence", {tone: verdict for verdict, tone in VERDICT_TONES.items()})
+    used = set(run.verdicts["verdict"])
+    return _graph(
+        _nodes(run), edges, "confidence", {tone: word for word, tone in VERDICT_TONES.items() if word in used}
+    )
 
 
 def change_meanings(first: str, second: str) -> dict[str, str]:

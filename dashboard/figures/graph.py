@@ -10,7 +10,7 @@ from dashboard.figures import colours
 if TYPE_CHECKING:
     from engine.inference import Network
 
-Tone = Literal["plain", "faint", "blue", "orange", "green", "red"]
+Tone = Literal["plain", "faint", "blue", "orange", "green", "red", "purple"]
 
 TONE_COLOURS: dict[Tone, str] = {
     "plain": "#77849A",
@@ -19,6 +19,7 @@ TONE_COLOURS: dict[Tone, str] = {
     "orange": colours.ORANGE,
     "green": colours.GREEN,
     "red": colours.VERMILION,
+    "purple": colours.INTERVENTION,
 }
 
 

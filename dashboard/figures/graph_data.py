@@ -23,8 +23,9 @@ LETTER = 7.6
 DOT = 18
 MOST_ROWS = 7
 MOST_LANDMARKS = 30
-READABLE_ZOOM = 0.7
-COMPLETE_ZOOM = 0.58  # Seeing all of a graph is worth smaller type.
+LABEL_ROOM = (20, 9)  # Half the width and height of an edge's label.
+READABLE_ZOOM = 0.82
+COMPLETE_ZOOM = 0.75  # Seeing all of a graph is worth smaller type.
 TRIED_COUNTS = (60, 45, 35, 28, 22, 18, 15, 12, 10, 9, 8, 7, 6, 5)
 
 
@@ -75,8 +76,11 @@ def graph_data(graph: Graph, display: Display) -> Json:
             index, shape="custom", color=ROLE_COLOURS[node.role], x=x, y=y, beyond=beyond, role=node.role, **box
         )
     heaviest = max((edge.weight for edge in graph.edges), default=0)
+    obstacles = [(layout.centres[index], box["box"]) for index, box in boxes.items()]
     for link, edge in edges.items():
-        network.add_edge(*link, **_stroke(edge, heaviest), **_path(layout.routes[link], layout.downward))
+        route = layout.routes[link]
+        middle = _label_spot(route, obstacles if edge.label else [])
+        network.add_edge(*link, **_stroke(edge, heaviest), **_path(route, layout.downward), middle=middle)
     vis_nodes, vis_edges, *_ = network.get_network_data()
     data = {
         "nodes": vis_nodes,
@@ -98,11 +102,11 @@ def _box(node: Node, bars: bool) -> Json:
     states = node.states if bars else ()
     lines = wrap(node.name, 23 if columns(node.name) <= 46 else 30, most_lines=4)
     state_labels = [wrap(state, 32, most_lines=1)[0] for state in states]
-    widths = [LETTER * columns(line) + 22 for line in lines] + [6.8 * columns(text) + 58 for text in state_labels]
+    widths = [LETTER * columns(line) + 22 for line in lines] + [6.8 * columns(text) + 56 for text in state_labels]
     rows = min(len(states), MOST_ROWS)
     height = len(lines) * LINE + 2 * PAD + (rows * ROW + PAD if rows else PAD)
     return {
-        "box": (round(max(*widths, 120 if rows else 50)), height),
+        "box": (round(max(*widths, 104 if rows else 50)), height),
         "lines": lines,
         "states": states,
         "rows": state_labels,
@@ -132,12 +136,18 @@ def _path(route: Sequence[Point], downward: bool) -> Json:
     for (x0, y0), (x1, y1) in pairwise(points):
         bend = (x0, (y0 + y1) / 2, x1, (y0 + y1) / 2) if downward else ((x0 + x1) / 2, y0, (x0 + x1) / 2, y1)
         path += "C" + " ".join(f"{value:.0f}" for value in (*bend, x1, y1))
-    (x0, y0), (x1, y1) = max(pairwise(points), key=lambda step: math.dist(*step))
-    return {
-        "path": path,
-        "tip": [round(tip[0]), round(tip[1]), round(math.atan2(heading[1], heading[0]), 3)],
-        "middle": [round((x0 + x1) / 2), round((y0 + y1) / 2)],
-    }
+    return {"path": path, "tip": [round(tip[0]), round(tip[1]), round(math.atan2(heading[1], heading[0]), 3)]}
+
+
+def _label_spot(route: Sequence[Point], boxes: Sequence[tuple[Point, Point]]) -> list[int]:
+    """The middle of the longest step that leaves a label clear of the boxes, each given as (centre, size)."""
+    steps = sorted(pairwise(route), key=lambda step: -math.dist(*step))
+    spots = [[round((x0 + x1) / 2), round((y0 + y1) / 2)] for (x0, y0), (x1, y1) in steps]
+
+    def clear(spot: list[int]) -> bool:
+        return all(any(abs(spot[i] - at[i]) >= size[i] / 2 + LABEL_ROOM[i] for i in (0, 1)) for at, size in boxes)
+
+    return next(filter(clear, spots), spots[0])
 
 
 def _legend(graph: Graph) -> list[Json]:

@@ -17,6 +17,7 @@ Link = tuple[int, int]
 
 FRAME = (1000, 500)  # The graph's room on a laptop, in pixels.
 LAYER_GAP = 52
+LEAST_LAYER_GAP = 28
 NODE_GAP = 16
 PART_GAP = 30
 PORT_GAP = 17
@@ -52,11 +53,10 @@ def layered(sizes: Mapping[int, Point], links: Sequence[Link]) -> Layout:
     turned = {node: (height, width) for node, (width, height) in sizes.items()}
     # A piece that is most of the graph spreads out to the frame's shape. Small pieces stay compact, to pack well.
     shapes = [FRAME[1] / FRAME[0] if sum(map(len, part.layers)) > 0.7 * len(sizes) else None for part in parts]
-    rightward = _pack([_place(part, sizes, shape) for part, shape in zip(parts, shapes, strict=True)])
-    downward = _pack(
-        [_turn(_place(part, turned, shape and 1 / shape)) for part, shape in zip(parts, shapes, strict=True)]
-    )._replace(downward=True)
-    return max(rightward, downward, key=lambda layout: min(layout.zoom, 1.1))
+    shaped = list(zip(parts, shapes, strict=True))
+    rightward = _pack([_place(part, sizes, shape, FRAME[0]) for part, shape in shaped])
+    downward = _pack([_turn(_place(part, turned, shape and 1 / shape, FRAME[1])) for part, shape in shaped])
+    return max(rightward, downward._replace(downward=True), key=lambda layout: min(layout.zoom, 1.1))
 
 
 def _parts(sizes: Mapping[int, Point], links: Sequence[Link]) -> Iterator[Part]:
@@ -96,12 +96,13 @@ def _chains(layers: list[list[int]], pieces: Sequence[Link], links: set[Link]) -
     return chains
 
 
-def _place(part: Part, sizes: Mapping[int, Point], shape: float | None) -> Layout:
-    """`shape` is the breadth to aim at, as a share of the length along the flow."""
+def _place(part: Part, sizes: Mapping[int, Point], shape: float | None, room: float) -> Layout:
+    """`shape` is the breadth to aim at, as a share of the length along the flow. Layers close up to fit `room`."""
     size = {node: sizes.get(node, LANE) for layer in part.layers for node in layer}
     depths = [max(size[node][0] for node in layer) for layer in part.layers]
     across = _straighten(part, size)
-    length, gap = sum(depths) + LAYER_GAP * (len(depths) - 1), float(LAYER_GAP)
+    gap = min(max((room - sum(depths)) / len(depths), LEAST_LAYER_GAP), LAYER_GAP)
+    length = sum(depths) + gap * (len(depths) - 1)
     if shape:
         breadth = max(across[node] + size[node][1] / 2 for node in size)
         stretch = min(max(FILL * shape * length / breadth, 1), MOST_STRETCH)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 def graph_marks(network: "Network", scenario: "Scenario") -> Json:
     """Lists and keys follow the order of the network's variables. Impossible findings get no beliefs."""
+    from engine.inference import ask
+
     given = network.given(scenario.findings, scenario.interventions)
     marks: Json = {
         "target": network.index(scenario.target) if scenario.target else None,
@@ -24,7 +26,12 @@ def graph_marks(network: "Network", scenario: "Scenario") -> Json:
     }
     with suppress(ImpossibleEvidence):
         beliefs = network.beliefs(scenario.findings, scenario.interventions)
-        marks |= {"beliefs": _shares(beliefs.posteriors), "approximate": beliefs.error > 0}
+        posteriors = dict(beliefs.posteriors)
+        if beliefs.error and scenario.target:
+            # The sentence is worked out for the target alone, and its bar must give the same figure.
+            answer = ask(network, scenario)
+            posteriors[answer.target] = answer.posterior
+        marks |= {"beliefs": _shares(posteriors), "approximate": beliefs.error > 0}
     return marks
 
 

@@ -57,6 +57,6 @@ def sensitivity_heatmap(shares: pd.DataFrame, rows: slice = FIRST_ROWS) -> go.Fi
 def distance_plot(distances: Sequence[int]) -> go.Figure:
     """How far apart the graphs of two orders are, from `sensitivity.pairwise_distances`."""
     values, counts = np.unique(distances, return_counts=True)
-    bars = go.Bar(x=values, y=counts, width=0.8, hovertemplate="%{y} pairs differ in %{x} edges<extra></extra>")
-    across = {"title": "Edges in which two orders' networks differ", "range": [-0.5, max(values, default=0) + 4.5]}
+    bars = go.Bar(x=values, y=counts, width=0.8, hovertemplate="%{y} pairs differ in %{x} links<extra></extra>")
+    across = {"title": "Links in which two orders' networks differ", "range": [-0.5, max(values, default=0) + 4.5]}
     return styled(go.Figure(bars), 300, xaxis=across, yaxis_title="Pairs of orders")

@@ -8,6 +8,7 @@ from dashboard.report.page import html_report
 from dashboard.report.pictures import report_graph
 from dashboard.report.sheets import sheets
 from dashboard.report.workbook import workbook_bytes
+from engine.inference import Scenario
 from engine.narrative import markdown_report
 from engine.runs import Run
 
@@ -15,18 +16,23 @@ from engine.runs import Run
 class Export(NamedTuple):
     label: str
     file_name: str
-    make: Callable[[Run, str], bytes]  # From a run and the scale to describe.
+    write: Callable[[Run, str, Scenario | None], str | bytes]
+
+    def make(self, run: Run, scale: str, about: Scenario | None = None) -> bytes:
+        """`scale` is the one to describe, and `about` the question to lead with."""
+        content = self.write(run, scale, about)
+        return content.encode() if isinstance(content, str) else content
 
 
-def _graph_page(run: Run, scale: str) -> bytes:
+def _graph_page(run: Run, scale: str, _: Scenario | None) -> str:
     title = f"{run.name} at {scale}" if len(run.scales) > 1 else run.name
-    return graph_html(report_graph(run, scale), title).encode()
+    return graph_html(report_graph(run, scale), title)
 
 
 EXPORTS = (
-    Export("Report (HTML)", "bn_report.html", lambda run, scale: html_report(run, scale).encode()),
-    Export("Report (Markdown)", "bn_report.md", lambda run, scale: markdown_report(run, scale).encode()),
-    Export("Tables (Excel)", "bn_tables.xlsx", lambda run, _: workbook_bytes(sheets(run))),
+    Export("Report (HTML)", "bn_report.html", html_report),
+    Export("Report (Markdown)", "bn_report.md", markdown_report),
+    Export("Tables (Excel)", "bn_tables.xlsx", lambda run, *_: workbook_bytes(sheets(run))),
     Export("Graph (HTML)", "bn_graph.html", _graph_page),
-    Export("Graph (SVG image)", "bn_graph.svg", lambda run, scale: graph_svg(report_graph(run, scale)).encode()),
+    Export("Graph (SVG image)", "bn_graph.svg", lambda run, scale, _: graph_svg(report_graph(run, scale))),
 )

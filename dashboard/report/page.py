@@ -11,6 +11,7 @@ from dashboard.figures.graph import Graph
 from dashboard.figures.graph_export import INK, graph_embed, graph_head, graph_svg
 from dashboard.report.pictures import plots, printable, report_graph
 from dashboard.report.templates import TEMPLATES, passage_html, passage_style
+from engine.inference import Scenario
 from engine.narrative import write_report
 from engine.narrative.blocks import Picture
 from engine.runs import Run
@@ -27,7 +28,7 @@ _LOOK = go.layout.Template(
 )
 
 
-def html_report(run: Run, scale: str | None = None) -> str:
+def html_report(run: Run, scale: str | None = None, about: Scenario | None = None) -> str:
     numbers = count()
 
     def draw(picture: Picture) -> Markup:
@@ -37,7 +38,7 @@ def html_report(run: Run, scale: str | None = None) -> str:
         drawn = [_plot(figure, WIDTH // len(figures), f"plot-{next(numbers)}") for figure in figures]
         return Markup('<div class="plots">{}</div>').format(Markup().join(drawn))
 
-    body = passage_html(write_report(run, scale), draw)
+    body = passage_html(write_report(run, scale, about), draw)
     plotly = f"<script>{get_plotlyjs()}</script>" if next(numbers) else ""
     head = Markup(passage_style() + graph_head() + plotly)
     return TEMPLATES.get_template("page.html.jinja").render(title=run.name, head=head, body=body, today=date.today())

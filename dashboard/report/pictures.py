@@ -32,14 +32,14 @@ def plots(run: Run, picture: Picture) -> list[go.Figure]:
         case "confidence", _:
             links = evidence.confidence(run, picture.scale)
             return [bootstrap_plot(links[links["learned"]], rows=slice(-MOST_LINKS, None))]
-        case "scenarios", _:
-            asked = {name: scenario for name, scenario in run.scenarios.items() if scenario.target}
+        case "scenarios", dict() as scenarios:
+            asked = {name: scenario for name, scenario in scenarios.items() if scenario.target}
             return [side_by_side(compare_scenarios(run.network, asked), "scenario")]
         case "answer", Scenario() as scenario:
             answer = ask(network, scenario)
             return [before_and_after(answer.prior, answer.posterior)]
         case "influence", Scenario() as scenario:
-            telling = influences(network, scenario).nlargest(MOST_INFLUENCES, "swing")
+            telling = influences(network, scenario).head(MOST_INFLUENCES)
             return [
                 tornado(telling[telling["swing"] > telling["swing"].max() / 100], ask(network, scenario).probability)
             ]

@@ -25,8 +25,8 @@ def sheets(run: Run) -> list[Sheet]:
 
 def _results(run: Run) -> Iterator[Sheet]:
     yield Sheet("Overview", "The size and fit of each scale's network.", run.overview)
-    yield Sheet("Edges", "Each edge at each scale. The child depends on the parent.", run.edges)
-    yield Sheet("Stability", "Each edge's share of the scales.", run.stability)
+    yield Sheet("Edges", "Each link at each scale. The child depends on the parent.", run.edges)
+    yield Sheet("Stability", "Each link's share of the scales.", run.stability)
     yield Sheet("Blankets", "The variables that are enough to predict each one.", run.blankets)
     colliders = _by_scale(run, lambda scale: tables.colliders(run, scale))
     yield Sheet("Colliders", "Pairs of unlinked parents of one child.", colliders)

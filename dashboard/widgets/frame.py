@@ -84,13 +84,14 @@ def need_study() -> "Study":
 def invite_learning(then: navigation.PageName | None = None) -> None:
     """Stand in for results that do not exist yet, with the one step that leads to them."""
     space = workspace()
+    lacking = "No learned network yet" if space.imported else "No network yet"
     if space.busy:
         headline("The network is on its way", "This page fills in as soon as it is learned.")
     elif space.study is None:
-        headline("No network yet", "Pick a sample or bring your own tables, then learn a network from them.")
+        headline(lacking, "Pick a sample or bring your own tables, then learn a network from them.")
         navigation.link("data", "Choose data")
     else:
-        headline("No network yet", f"{space.study.name} is loaded and ready.")
+        headline(lacking, f"{space.study.name} is loaded and ready.")
         learn_button(then=then)
 
 

@@ -18,12 +18,17 @@ export default ({{ data, parentElement, setTriggerValue }}) =>
   showGraph(parentElement.querySelector(".bs-graph"), data, (events) => setTriggerValue("events", events));
 """
 CONTROLS: dict[str, dict[Any, str]] = {
-    "view": {"whole": "Whole graph", "neighbourhood": "Neighbourhood", "blanket": "Markov blanket", "key": "Key nodes"},
+    "view": {
+        "whole": "Whole graph",
+        "neighbourhood": "Neighbourhood",
+        "blanket": "Markov blanket",
+        "key": "Best linked",
+    },
     "cap": {AS_FIT: "As many as fit"} | {cap: f"Up to {cap}" for cap in CAPS},
     "labels": {"bars": "Belief bars", "names": "All names", "few": "Key names"},
     "layout": {"layered": "Layered", "force": "Force"},
 }
-CONTROL_TITLES = {"view": "View", "cap": "Nodes shown", "labels": "Labels", "layout": "Layout"}
+CONTROL_TITLES = {"view": "View", "cap": "Variables shown", "labels": "Labels", "layout": "Layout"}
 
 OnClick = Callable[[str, int | None], object]
 
@@ -111,13 +116,21 @@ def _centre_on(panel: Panel, name: str) -> None:
 def _controls(graph: Graph, display: Display) -> list[Json]:
     controls = []
     for name, options in CONTROLS.items():
-        if name == "cap" and len(graph.nodes) <= CAPS[0] and display.cap != AS_FIT:
-            continue
+        if name == "cap":
+            if len(graph.nodes) <= CAPS[0] and display.cap != AS_FIT:
+                continue
+            options = _caps(len(graph.nodes), display.cap)
         offered = [[value, text] for value, text in options.items() if value != "bars" or graph.has_bars]
         controls.append(
             {"name": name, "title": CONTROL_TITLES[name], "options": offered, "value": getattr(display, name)}
         )
     return controls
+
+
+def _caps(total: int, current: int) -> dict[int, str]:
+    """Of the caps that would hide nothing, only one is offered."""
+    caps = {cap: text for cap, text in CONTROLS["cap"].items() if cap < total}
+    return caps | {current if current >= total else CAPS[-1]: "No limit"} if total <= CAPS[-1] else caps
 
 
 def _receive(graph: Graph, key: str, on_click: OnClick | None) -> None:

@@ -9,14 +9,15 @@ from dashboard.state import workspace
 from dashboard.widgets.charts import chart
 from dashboard.widgets.graph import graph_panel
 from dashboard.widgets.text import note
+from engine.inference import Scenario
 from engine.narrative import Passage, write_report
 from engine.narrative.blocks import Picture
 from engine.runs import Run
 
 
-def report_preview(run: Run, scale: str) -> None:
-    space, basis = workspace(), (run, scale, dict(run.scenarios))
-    passage = space.remember("report", basis, lambda: write_report(run, scale))
+def report_preview(run: Run, scale: str, about: Scenario) -> None:
+    space, basis = workspace(), (run, scale, about, dict(run.scenarios))
+    passage = space.remember("report", basis, lambda: write_report(run, scale, about))
     # Plots are made as the page reaches them, so that the findings show first.
     made: dict[int, list[go.Figure]] = space.remember("report_plots", basis, dict)
     st.html(passage_style())
@@ -28,7 +29,8 @@ def report_preview(run: Run, scale: str) -> None:
         st.html(passage_html(text))
         text = []
         if block.kind == "graph":
-            graph_panel(report_graph(run, scale), "report_graph")
+            graph = space.remember("report graph", (run, scale), lambda: report_graph(run, scale))
+            graph_panel(graph, "report_graph", about.target)
         else:
             if position not in made:
                 made[position] = plots(run, block)

@@ -15,7 +15,7 @@ from dashboard.state import workspace
 from dashboard.widgets.progress import start_job
 from dashboard.widgets.tables import table
 from dashboard.widgets.text import note, plain_errors
-from dashboard.widgets.whatif.question import current_what_if
+from dashboard.widgets.whatif.question import question_about
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -58,6 +58,7 @@ HEADINGS = {
     "either_direction": _share("In either direction"),
     "rows": _number("Rows"),
     "nodes": _number("Variables"),
+    "edges": _number("Links"),
     "density": NumberColumn("Pairs linked", format="percent", step=0.001),
     "total_bic": _number("Total BIC", "Fit, less a price for complexity. Compare it only on the same rows.", 1),
     "score": _number("Score", "What the search maximised. Higher is better.", 1),
@@ -65,8 +66,8 @@ HEADINGS = {
     "frequency": NumberColumn("Observed share", format="percent", step=0.001),
     "probability": NumberColumn("Probability", format="percent", step=0.001),
     "sparse": CheckboxColumn("Few rows"),
-    "shd": _number("Wrong edges (SHD)", "Missing, extra or turned edges, as far as data can settle directions."),
-    "shd_graphs": _number("SHD, all arrows", "The same, counting every arrow that points the other way."),
+    "shd": _number("Wrong links (SHD)", "Missing, extra or turned links, as far as data can settle directions."),
+    "shd_graphs": _number("SHD, all directions", "The same, counting every link that points the other way."),
     "precision": _share("Precision", "The share of the links found that are true."),
     "recall": _share("Recall", "The share of the true links that were found."),
     "true_score": _number("Score of the true graph", decimals=1),
@@ -85,15 +86,17 @@ def result_table(frame: pd.DataFrame, name: str, hide: Collection[str] = (), **o
     wraps = any(len(text) > LONG_NAME for column in names for text in frame[column].unique())
     headings |= {column: TextColumn(NAME_HEADINGS[column], width=230 if wraps else None) for column in names}
     if wraps:
+        headings["verdict"] = TextColumn("Verdict", width=110)  # Streamlit draws pills at the top of a tall row.
         options |= {"row_height": TALL_ROW, "height": 38 + round(TALL_ROW * min(len(frame), 6.5))}
     table(frame, name, columns=headings | dict.fromkeys(hide), **options)
 
 
 def variable_picker(run: "Run", key: str, title: str = "Variable") -> str:
-    """It opens on the target of the visitor's what-if question."""
-    what_if = current_what_if()
-    first = run.variables.index(what_if.target) if what_if and what_if.target in run.variables else 0
-    return st.selectbox(title, run.variables, first, key=key, width=420, persist_state="session")
+    """It goes to the target of the visitor's what-if question whenever that changes."""
+    target = question_about(run).target
+    if st.session_state.get(f"{key}_follows") != (run.variables, target):
+        st.session_state.update({key: target, f"{key}_follows": (run.variables, target)})
+    return st.selectbox(title, run.variables, key=key, width=420, persist_state="session")
 
 
 def view_picker(views: Sequence[str], key: str) -> str:
@@ -105,7 +108,7 @@ def edges_to_draw(edges: pd.DataFrame, key: str) -> tuple[pd.DataFrame, slice]:
     pairs = edges[["parent", "child"]]
     if len(pairs.drop_duplicates()) >= FOCUS_FROM:
         names = sorted({*edges["parent"], *edges["child"]})
-        name = st.selectbox("Edges of", names, None, placeholder="All variables", key=f"{key}_focus", width=320)
+        name = st.selectbox("Links of", names, None, placeholder="All variables", key=f"{key}_focus", width=320)
         if name is not None:
             edges = edges[(pairs == name).any(axis=1)]
     return edges, page_of(len(edges[["parent", "child"]].drop_duplicates()), key)

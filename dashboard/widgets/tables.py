@@ -49,7 +49,7 @@ def table(
                 on_pick(shown.iloc[row])
 
     body.dataframe(
-        shown,
+        rounded_to_steps(shown, columns or {}),
         hide_index=True,
         column_config=columns,
         placeholder="",
@@ -58,6 +58,12 @@ def table(
         selection_mode="single-row",
         **options,
     )
+
+
+def rounded_to_steps(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
+    """Streamlit cuts off the digits beyond a column's `step`, which would show 49.09% as 49.0%."""
+    steps = {name: own["type_config"].get("step") for name, own in columns.items() if isinstance(own, dict)}
+    return frame.round({name: round(-np.log10(step)) for name, step in steps.items() if step})
 
 
 def download(text: str, content: Callable[[], bytes | str], file_name: str, key: str | None = None) -> None:

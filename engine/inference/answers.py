@@ -12,7 +12,7 @@ from engine.inference.network import Given, Network
 from engine.inference.question import Question, pose, resolve
 from engine.inference.scenario import Scenario
 from engine.inference.tables import SPARSE_ROWS, entropy_terms
-from engine.inference.wording import amount, describe_finding, headline, percent
+from engine.inference.wording import amount, describe_state, headline, percent
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ def ask(network: Network, scenario: Scenario) -> Answer:
     rows = _matching_rows(network, given)
     means = [expected_value(variable, question.distribution()) for question in (before, after)]
     prior_expected, expected = (None if math.isnan(mean) else float(mean) for mean in means)
-    outcome = describe_finding(variable.name, state)
+    exact, outcome = resolve(network, scenario), describe_state(variable, state)
+    findings = [describe_state(network.variable(name), finding) for name, finding in exact.findings.items()]
     return Answer(
         target=variable.name,
         state=state,
@@ -55,7 +56,7 @@ def ask(network: Network, scenario: Scenario) -> Answer:
         prior_expected=prior_expected,
         expected=expected,
         error=error,
-        sentence=headline(resolve(network, scenario), outcome, before.probability(), after.probability(), error > 0),
+        sentence=headline(exact, findings, outcome, before.probability(), after.probability(), error > 0),
         notes=(*_support(network, given, evidence, rows), *_cautions(after, before, prior_expected, expected)),
     )
 
@@ -128,7 +129,7 @@ def _cautions(after: Question, before: Question, prior_expected: float | None, e
         overall = "" if prior_expected in (None, expected) else f", against {amount(prior_expected or 0)} overall"
         notes.append(f"The expected value of {name} is {amount(expected)}{overall}.")
     if after.given.interventions:
-        notes.append("An intervention assumes that the arrows show cause and effect, which data alone cannot confirm.")
+        notes.append("An intervention assumes that the links show cause and effect, which data alone cannot confirm.")
     if error := max(after.error(), before.error()):
         notes.append(f"The network is too dense to solve exactly, so this is sampled: ±{100 * error:.2g} points.")
     return notes

@@ -1,8 +1,12 @@
 """Findings and probabilities in plain words."""
 
+import re
 from collections.abc import Sequence
 
+from engine.data.variable import Variable
 from engine.inference.scenario import Finding, Scenario
+
+RANGE = re.compile(r"-?\d\S* to -?\d\S*")
 
 
 def percent(probability: float) -> str:
@@ -18,11 +22,27 @@ def amount(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
+def named(name: str) -> str:
+    """A name as it stands in a sentence: in quotes, unless it is one plain word."""
+    return name if re.fullmatch(r"\w+", name) else f"“{name}”"
+
+
 def describe_finding(name: str, finding: Finding) -> str:
     if isinstance(finding, dict):
         return f"{name} weighted {', '.join(f'{weight:.3g} for {state}' for state, weight in finding.items())}"
     states = finding if isinstance(finding, str) else " or ".join(finding)
     return f"{name} {states}" if states.startswith(tuple("<>≤≥")) else f"{name} = {states}"
+
+
+def describe_state(variable: Variable, finding: Finding) -> str:
+    """A finding within a sentence. A range of numbers is placed among the others: "high income (40 to 90)"."""
+    name = named(variable.name)
+    if not (variable.binned and variable.cuts and isinstance(finding, str) and RANGE.fullmatch(finding)):
+        return describe_finding(name, finding)
+    level = {0: "low", len(variable.cuts): "high"}.get(variable.states.index(finding))
+    if level is None:
+        return f"{name} between {finding.replace(' to ', ' and ')}"
+    return f"{level} {name} ({finding})"
 
 
 def describe_intervention(name: str, state: str) -> str:
@@ -36,13 +56,15 @@ def describe_conditions(scenario: Scenario) -> list[str]:
     ]
 
 
-def headline(scenario: Scenario, outcome: str, before: float, after: float, approximate: bool) -> str:
-    """The answer to a resolved scenario, as one sentence."""
+def headline(
+    scenario: Scenario, findings: Sequence[str], outcome: str, before: float, after: float, approximate: bool
+) -> str:
+    """The answer to a resolved scenario as one sentence, given its findings and outcome in words."""
     clauses = []
-    if scenario.findings:
-        clauses.append(f"among cases with {_all_of([describe_finding(*item) for item in scenario.findings.items()])}")
+    if findings:
+        clauses.append(f"among cases with {_all_of(findings)}")
     if scenario.interventions:
-        settings = [f"{name} were set to {state}" for name, state in scenario.interventions.items()]
+        settings = [f"{named(name)} were set to {state}" for name, state in scenario.interventions.items()]
         clauses.append(f"if {_all_of(settings)}")
     old, new = percent(before), percent(after)
     about = f"about {new}" if approximate and new[0].isdigit() else new

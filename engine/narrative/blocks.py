@@ -49,7 +49,7 @@ class Picture:
     kind: Literal["graph", "presence", "confidence", "answer", "influence", "scenarios", "curves"]
     scale: str
     caption: str
-    subject: Scenario | Validation | None = None
+    subject: Scenario | dict[str, Scenario] | Validation | None = None
     stand_in: Table | None = None
 
 

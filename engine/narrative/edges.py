@@ -7,9 +7,10 @@ import pandas as pd
 from engine.data.wording import counted
 from engine.errors import InputError
 from engine.inference import Network, percent
+from engine.inference.wording import named
 from engine.narrative.blocks import Passage, Text, lead, note
 from engine.narrative.leaning import Contrast, leaning, ranked_states
-from engine.narrative.phrases import OBSERVATIONAL, at_scale, being, joined, named, names_of, sentence
+from engine.narrative.phrases import OBSERVATIONAL, at_scale, being, joined, names_of, sentence
 from engine.stability.verdicts import MEANINGS, Verdict
 
 if TYPE_CHECKING:
@@ -92,9 +93,9 @@ def _linking(run: "Run", first: str, second: str) -> pd.DataFrame:
 
 def _direction(run: "Run", parent: str, child: str, reversible: bool) -> str:
     if (parent, child) in run.settings.required:
-        return "The settings require this arrow, so it is there whatever the data say."
+        return "The settings require this link, so it is there whatever the data say."
     if reversible:
-        return "The data do not settle the direction: a graph with this arrow reversed fits equally well."
+        return "The data do not settle the direction: a graph with this link reversed fits equally well."
     return "The direction is fixed, either by the pattern of the links around it or by a constraint."
 
 

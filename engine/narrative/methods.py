@@ -8,8 +8,9 @@ from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING
 
 from engine.data.wording import counted
+from engine.inference.wording import named
 from engine.narrative.blocks import Code, Heading, Passage, Text, itemised, note, tabled
-from engine.narrative.phrases import OBSERVATIONAL, joined, named, names_of
+from engine.narrative.phrases import OBSERVATIONAL, joined, names_of
 from engine.settings import Settings
 from engine.stability.size_matched import REPEATS, SURVIVES
 
@@ -19,12 +20,12 @@ if TYPE_CHECKING:
 MOST_VARIABLES = 60
 SEARCHES = {
     "order": "a search over orders of the variables, in which each takes its best parents from those before it",
-    "hill-climb": "hill climbing, which adds, removes or reverses one edge at a time",
+    "hill-climb": "hill climbing, which adds, removes or reverses one link at a time",
     "k2": "K2, in which each variable greedily takes parents from those before it in one order",
     "pc": "PC-stable, which removes every link that a G² test of independence does not support",
 }
 SCORES = {
-    "sparse-aic": "sparse AIC: the log-likelihood, less 1 for each free parameter and ln p + ½ ln n for each edge "
+    "sparse-aic": "sparse AIC: the log-likelihood, less 1 for each free parameter and ln p + ½ ln n for each link "
     "(p variables, n rows)",
     "bic": "BIC: the log-likelihood, less ½ ln n for each free parameter (n rows)",
     "aic": "AIC: the log-likelihood, less 1 for each free parameter",
@@ -125,12 +126,12 @@ def describe_learning(run: "Run") -> str:
 
 def _constraints(settings: Settings) -> list[str]:
     sentences = [
-        f"{word} edges: {joined([f'{named(a)} → {named(b)}' for a, b in edges], 20)}."
+        f"{word} links: {joined([f'{named(a)} → {named(b)}' for a, b in edges], 20)}."
         for word, edges in (("Required", settings.required), ("Forbidden", settings.forbidden))
         if edges
     ]
     if tiers := [names_of(tier, 20) for tier in settings.tiers if tier]:
-        sentences.append(f"No edge may lead from a later tier to an earlier one: {'; then '.join(tiers)}.")
+        sentences.append(f"No link may lead from a later tier to an earlier one: {'; then '.join(tiers)}.")
     return sentences
 
 

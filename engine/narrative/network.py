@@ -7,10 +7,11 @@ import pandas as pd
 
 from engine.data.wording import counted
 from engine.inference import percent
+from engine.inference.wording import named
 from engine.narrative.blocks import Passage, Text, itemised, lead, note, tabled
 from engine.narrative.edges import GAIN, describe_link, verdicts_by_pair
 from engine.narrative.leaning import leaning
-from engine.narrative.phrases import OBSERVATIONAL, at_scale, by_number, named, names_of, sentence
+from engine.narrative.phrases import OBSERVATIONAL, at_scale, by_number, names_of, sentence
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -82,10 +83,10 @@ def describe_shape(run: "Run", scale: str) -> str:
     if network.reversible:
         sentences.append(
             f"For {len(network.reversible):,} of the {counted(len(network.edges), 'link')}, the data do not settle "
-            "which way the arrow points."
+            "the direction."
         )
     else:
-        sentences.append("The pattern of links, or a constraint, fixes the direction of every arrow.")
+        sentences.append("The pattern of links, or a constraint, fixes the direction of every link.")
     if not run.learned[scale].structure.finished:
         sentences.append("The search reached its step limit before it finished, so a better graph may exist.")
     return " ".join(sentences)

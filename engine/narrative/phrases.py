@@ -1,10 +1,9 @@
 """Small pieces of English that every passage needs."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from engine.inference import describe_finding
+from engine.inference.wording import describe_finding, named
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -13,11 +12,6 @@ OBSERVATIONAL = (
     "The structure is observational. A link means that one variable depends on another in these data; "
     "it does not show that changing one would change the other."
 )
-
-
-def named(name: str) -> str:
-    """A name as it stands in a sentence: in quotes, unless it is one plain word."""
-    return name if re.fullmatch(r"\w+", name) else f"“{name}”"
 
 
 def being(name: str, state: str) -> str:

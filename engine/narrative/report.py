@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from typing import TYPE_CHECKING
 
 from engine.data.wording import counted
 from engine.errors import InputError
-from engine.inference import Scenario, ask, default_state, resolve
+from engine.inference import Scenario, ask, default_state, influences, percent, resolve
+from engine.inference.wording import describe_state, named
 from engine.narrative.blocks import Heading, Passage, Picture, Text, itemised, lead, note, tabled
 from engine.narrative.markdown import to_markdown
 from engine.narrative.methods import describe_checks, describe_learning, methods
 from engine.narrative.network import blank_warning, describe_shape, link_table, network_headline, strongest_links
-from engine.narrative.phrases import OBSERVATIONAL, at_scale, being, joined, named, sentence
-from engine.narrative.stability import explain_stability, stability_headline, stable_table
+from engine.narrative.phrases import OBSERVATIONAL, at_scale, joined, sentence
+from engine.narrative.stability import explain_stability, stability_headline, stable_table, verdicts_of
 from engine.narrative.validation import explain_validation, validation_headline, validation_table
 from engine.narrative.variables import blanket_headline, describe_blanket
 from engine.narrative.what_if import FINDINGS, describe_answer, describe_given, describe_movers, state_table
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from engine.runs import Run
 
 MOST_OUTCOMES = 3
+UNSAVED = "Latest question"
 SUMMARISED_SCENARIOS = 4
 READING = (
     "A Bayesian network keeps only the direct links between variables: two that move together merely through a third "
@@ -29,15 +32,19 @@ READING = (
 )
 
 
-def write_report(run: "Run", scale: str | None = None) -> Passage:
-    """All the scales are compared; `scale` is the one whose network is described, by default the first."""
+def write_report(run: "Run", scale: str | None = None, about: Scenario | None = None) -> Passage:
+    """All the scales are compared; `scale` is the one whose network is described, by default the first.
+
+    The report leads with the target of `about`, and answers it as one more scenario if it has any conditions.
+    """
     scale = run.scale(scale)
+    outcomes, run = _outcomes_of(run, scale, about), _with_question(run, about)
     return [
         Heading(run.name, 1),
         note(_subtitle(run)),
         Heading("Findings"),
-        *_summary(run, scale),
-        *_outcomes(run, scale),
+        *_summary(run, scale, outcomes),
+        *_outcomes(run, scale, outcomes),
         *_network(run, scale),
         *_stability(run, scale),
         *_scenarios(run),
@@ -46,15 +53,15 @@ def write_report(run: "Run", scale: str | None = None) -> Passage:
     ]
 
 
-def markdown_report(run: "Run", scale: str | None = None) -> str:
-    return to_markdown(write_report(run, scale))
+def markdown_report(run: "Run", scale: str | None = None, about: Scenario | None = None) -> str:
+    return to_markdown(write_report(run, scale, about))
 
 
-def explain_report(run: "Run", scale: str | None = None) -> Passage:
+def explain_report(run: "Run", scale: str | None = None, about: Scenario | None = None) -> Passage:
     """The report in brief, with what it rests on and how to read it."""
     scale = run.scale(scale)
     return [
-        *_summary(run, scale),
+        *_summary(_with_question(run, about), scale, _outcomes_of(run, scale, about)),
         Text(describe_shape(run, scale)),
         Text(READING),
         Text(f"{_subtitle(run)} {describe_learning(run)}"),
@@ -69,14 +76,24 @@ def _subtitle(run: "Run") -> str:
     return f"Bayesian networks of {variables} at {len(rows)} scales, learned from {rows.sum():,} rows in all."
 
 
-def _summary(run: "Run", scale: str) -> Passage:
-    if outcomes := _outcome_names(run, scale):
-        findings = [blanket_headline(run, scale, outcomes[0]), network_headline(run, scale)]
+def _with_question(run: "Run", about: Scenario | None) -> "Run":
+    if about is None or not (about.findings or about.interventions) or about in run.scenarios.values():
+        return run
+    run = copy(run)
+    run.scenarios = {UNSAVED: about} | run.scenarios
+    return run
+
+
+def _summary(run: "Run", scale: str, outcomes: dict[str, str]) -> Passage:
+    if outcomes:
+        first = next(iter(outcomes))
+        findings = [blanket_headline(run, scale, first), *_widest_swing(run, scale, first, outcomes[first])]
+        findings.append(network_headline(run, scale))
     else:
         findings = [network_headline(run, scale), *strongest_links(run, scale)[:1]]
     findings += blank_warning(run, scale)
     if not run.edges.empty:
-        findings.append(stability_headline(run))
+        findings.append(f"{stability_headline(run)} {verdicts_of(run, next(iter(outcomes), ''))}".strip())
 
     def placed(text: str, own_scale: str) -> str:
         return text if own_scale == scale else f"{text} This is at {own_scale}."
@@ -91,8 +108,20 @@ def _summary(run: "Run", scale: str) -> Passage:
     return [lead(findings[0]), *itemised(findings[1:]), note(OBSERVATIONAL)]
 
 
+def _widest_swing(run: "Run", scale: str, name: str, state: str) -> list[str]:
+    network = run.network(scale)
+    if not network.blanket(name):
+        return []
+    best = influences(network, Scenario(target=name, state=state)).iloc[0]
+    outcome = describe_state(network.variable(name), state)
+    return [
+        f"On its own, {named(best['variable'])} tells most: the chance of {outcome} runs "
+        f"from {percent(best['low'])} (“{best['low_state']}”) to {percent(best['high'])} (“{best['high_state']}”)."
+    ]
+
+
 def _network(run: "Run", scale: str) -> Passage:
-    caption = "An arrow points to the variable that depends on the other. Wider links have more evidence."
+    caption = "Each link points to the variable that depends on the other. Wider links have more evidence."
     dashes = " Dashed links could point either way." * bool(run.network(scale).reversible)
     passage: Passage = [
         Heading("The network" + f" at {scale}" * (len(run.scales) > 1)),
@@ -104,28 +133,34 @@ def _network(run: "Run", scale: str) -> Passage:
     return passage
 
 
-def _outcome_names(run: "Run", scale: str) -> list[str]:
-    """What the author cares about: the targets of validations and scenarios, or else the final responses."""
-    targets = [own.target for own in run.checks.validations] + [own.target for own in run.scenarios.values()]
+def _outcomes_of(run: "Run", scale: str, about: Scenario | None) -> dict[str, str]:
+    """{variable: state} that the author cares about: whatever was asked or validated, or else the final responses."""
+    about = about or Scenario()
+    targets = [about.target, *(own.target for own in run.checks.validations)]
+    targets += [own.target for own in run.scenarios.values()]
     network = run.network(scale)
     if not network.edges:
-        return []
+        return {}
     responses = [variable.name for variable in network.variables if variable.role == "response"]
-    responses.sort(key=lambda name: sum(parent == name for parent, _ in network.edges))
-    return list(dict.fromkeys(name for name in targets if name in network.names)) or responses
+    responses.sort(key=lambda name: sum((parent == name) - (child == name) for parent, child in network.edges))
+    names = [name for name in targets if name and name in network.names] or responses
+    outcomes = {name: default_state(network.variable(name)) for name in names}
+    if about.target in outcomes and about.state in network.variable(about.target).states:
+        outcomes[about.target] = about.state
+    return outcomes
 
 
-def _outcomes(run: "Run", scale: str) -> Passage:
+def _outcomes(run: "Run", scale: str, outcomes: dict[str, str]) -> Passage:
     network = run.network(scale)
     passage: Passage = []
-    for name in _outcome_names(run, scale)[:MOST_OUTCOMES]:
+    for name, state in list(outcomes.items())[:MOST_OUTCOMES]:
         # The first one's headline has just led the findings.
         headline = [Text(blanket_headline(run, scale, name))] if passage or not network.blanket(name) else []
         passage += [Heading(f"What bears on {named(name)}"), *headline]
         if network.blanket(name):
-            outcome = being(name, default_state(network.variable(name)))
+            outcome = describe_state(network.variable(name), state)
             caption = sentence(f"{at_scale(run, scale)}how far knowing just one variable moves the chance of {outcome}")
-            passage.append(Picture("influence", scale, caption, Scenario(target=name)))
+            passage.append(Picture("influence", scale, caption, Scenario(target=name, state=state)))
         passage += describe_blanket(run, scale, name)
     return passage
 
@@ -135,8 +170,10 @@ def _stability(run: "Run", scale: str) -> Passage:
     if len(run.scales) > 1 and not run.edges.empty:
         passage.append(Picture("presence", scale, "Where each link is found, the most widely found first."))
         if stable := stable_table(run):
-            reading = "Stability is the share of scales that have the arrow. “Either way” ignores its direction."
-            passage += [Heading("Stable edges", 3), *stable, note(reading)]
+            reading = (
+                "Stability is the share of scales that have the link in this direction. “Either way” ignores direction."
+            )
+            passage += [Heading("Stable links", 3), *stable, note(reading)]
     elif run.checks.bootstrap and not run.edges.empty:
         passage.append(
             Picture("confidence", scale, "The links in most doubt, by how often they came back in resamples.")
@@ -148,7 +185,7 @@ def _stability(run: "Run", scale: str) -> Passage:
     return [
         *passage,
         Heading("Scale by scale" if len(overview) > 1 else "The network in figures", 3),
-        *tabled(("Scale", "Rows", "Nodes", "Edges", "Mean blanket size", "BIC"), rows, 1, most=len(overview)),
+        *tabled(("Scale", "Rows", "Variables", "Links", "Mean blanket size", "BIC"), rows, 1, most=len(overview)),
         note("A variable's blanket is the set of others that is enough to predict it."),
     ]
 
@@ -156,7 +193,7 @@ def _stability(run: "Run", scale: str) -> Passage:
 def _scenarios(run: "Run") -> Passage:
     passage: Passage = [Heading("Scenarios")] if run.scenarios else []
     if sum(bool(own.target) for own in run.scenarios.values()) > 1:
-        passage.append(Picture("scenarios", run.scales[0], "The saved scenarios side by side."))
+        passage.append(Picture("scenarios", run.scales[0], "The scenarios side by side.", run.scenarios))
     for name in run.scenarios:
         passage.append(Heading(name, 3))
         try:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from engine.data.wording import counted
 from engine.inference import percent
+from engine.inference.wording import named
 from engine.narrative.blocks import Passage, Text, itemised, lead, note, tabled
 from engine.narrative.edges import meaning, verdicts_by_pair
-from engine.narrative.phrases import at_scale, by_number, joined, named, sentence
+from engine.narrative.phrases import at_scale, by_number, joined, names_of, sentence
 from engine.stability.bootstrap import THRESHOLD
 from engine.stability.comparison import Comparison, compare_edges
 from engine.stability.recovery import Recovery
@@ -27,13 +28,28 @@ def stability_headline(run: "Run", threshold: float | None = None) -> str:
         return "No links were found, so there are none to check."
     if not run.checks.bootstrap:
         if len(run.scales) == 1:
-            return "With one scale nothing was compared, and the links have not been checked against resampled rows."
+            return "The links have not been checked yet, and with one scale nothing was compared."
         return scales_headline(run, threshold)
     counts, total = Counter(run.verdicts["verdict"]), len(run.verdicts)
     if len(counts) == 1:
         return f"{by_number(total, 'The one link is', f'All {total:,} links are')} {next(iter(counts))}."
-    parts = [f"{counts[word]:,} {by_number(counts[word], 'is', 'are')} {word}" for word in MEANINGS if counts[word]]
-    return f"Of the {total:,} links{' found at any scale' * (len(run.scales) > 1)}, {joined(parts)}."
+    return f"Of the {total:,} links{' found at any scale' * (len(run.scales) > 1)}, {_tally(counts)}."
+
+
+def _tally(counts: Counter[str]) -> str:
+    return joined(
+        [f"{counts[word]:,} {by_number(counts[word], 'is', 'are')} {word}" for word in MEANINGS if counts[word]]
+    )
+
+
+def verdicts_of(run: "Run", variable: str) -> str:
+    """Which of one variable's links can be trusted. Empty if it has none, or if the checks have not been run."""
+    others: dict[str, list[str]] = {word: [] for word in MEANINGS}
+    for pair, link in verdicts_by_pair(run).items():
+        if variable in pair:
+            others[link["verdict"]] += pair - {variable}
+    parts = [f"{word} with {names_of(names, 4)}" for word, names in others.items() if names]
+    return f"The links of {named(variable)} are {'; '.join(parts)}." if parts else ""
 
 
 def scales_headline(run: "Run", threshold: float | None = None) -> str:
@@ -43,10 +59,14 @@ def scales_headline(run: "Run", threshold: float | None = None) -> str:
         return "No links were found at any scale."
     threshold, scales = threshold or run.settings.stable_threshold or 1, len(run.scales)
     table = run.stability_at(threshold)
-    stable = int(table["stable"].sum())
+    pairs = list(map(frozenset, zip(table["parent"], table["child"], strict=True)))
+    shares = dict(zip(pairs, table["either_direction"], strict=True))
+    held = sum(share >= threshold - 1e-9 for share in shares.values())
+    alike = len({pair for pair, stable in zip(pairs, table["stable"], strict=True) if stable})
     needed = next(count for count in range(1, scales + 1) if count / scales >= threshold - 1e-9)
     where = "every scale" if needed == scales else f"{needed} or more of the {scales} scales"
-    return f"{stable:,} of the {counted(len(table), 'arrow')} found {by_number(stable, 'holds', 'hold')} at {where}."
+    direction = f", {alike:,} of them in one direction" * (alike < held)
+    return f"{held:,} of the {counted(len(shares), 'link')} {by_number(held, 'holds', 'hold')} at {where}{direction}."
 
 
 def explain_stability(run: "Run", threshold: float | None = None) -> Passage:
@@ -74,7 +94,7 @@ def _describe_scales(run: "Run", threshold: float | None) -> str:
     if turned := len(arrows) - len(set(map(frozenset, arrows))):
         sentences.append(
             f"{counted(turned, 'link')} {by_number(turned, 'points', 'point')} one way at some scales and the other "
-            "way at others; each direction counts as an arrow of its own."
+            "way at others."
         )
     rows = run.overview["rows"]
     if rows.max() > 2 * rows.min():
@@ -132,9 +152,8 @@ def comparison_headline(comparison: Comparison, first: str, second: str) -> str:
     """`first` and `second` name the networks, as they should stand within a sentence."""
     if not comparison.classes.shd:
         return f"Compared with {first}, {second} has the same links, and no direction that the data could tell apart."
-    turned = f" Of those they share, {comparison.classes.turned:,} differ in direction." * bool(
-        comparison.classes.turned
-    )
+    count = comparison.classes.turned
+    turned = f" Of those they share, {count:,} {by_number(count, 'differs', 'differ')} in direction." * bool(count)
     return f"Compared with {first}, {second} has {_overlap(comparison)}.{turned}"
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from engine.inference import percent
+from engine.inference.wording import named
 from engine.narrative.blocks import Passage, Text, lead, note, tabled
-from engine.narrative.phrases import named
 from engine.stability.validation import Validation
 
 WORTHWHILE = 0.01  # A smaller cut in the log loss is not called an improvement.

@@ -7,11 +7,12 @@ import numpy as np
 from engine.data.wording import counted
 from engine.inference import Network, default_state, percent
 from engine.inference.tables import SPARSE_ROWS
+from engine.inference.wording import describe_state, named
 from engine.narrative.blocks import Passage, Text, itemised, lead, note
 from engine.narrative.edges import describe_link
 from engine.narrative.leaning import QUOTED_ROWS
 from engine.narrative.network import edges_at
-from engine.narrative.phrases import at_scale, being, by_number, joined, named, names_of, sentence
+from engine.narrative.phrases import at_scale, being, by_number, joined, names_of, sentence
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -104,7 +105,7 @@ def _extremes(network: Network, child: int) -> Passage:
         return f"where {given} ({percent(chances[cell])}, from {rows[cell]:,} rows)"
 
     highest, lowest = describe(np.nanargmax(chances)), describe(np.nanargmin(chances))
-    return [Text(f"The chance of {being(outcome.name, state)} is highest {highest}, and lowest {lowest}.")]
+    return [Text(f"The chance of {describe_state(outcome, state)} is highest {highest}, and lowest {lowest}.")]
 
 
 def _sparseness(rows: list[int]) -> str:

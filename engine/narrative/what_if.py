@@ -15,9 +15,10 @@ from engine.inference import (
     percent,
     resolve,
 )
+from engine.inference.wording import describe_state, named
 from engine.narrative.blocks import Heading, Passage, Table, Text, itemised, lead, note
 from engine.narrative.markdown import to_markdown
-from engine.narrative.phrases import being, joined, named
+from engine.narrative.phrases import joined
 
 MOVERS = 6
 NOTICEABLE = 0.005  # A smaller change in a probability rounds to nothing.
@@ -66,7 +67,7 @@ def describe_answer(network: Network, scenario: Scenario, answer: Answer) -> Pas
     spread = intervention_range(network, scenario)
     if spread and spread.high - spread.low >= NOTICEABLE:
         sentences.append(
-            "The data do not settle which way some of the arrows point, and under the other directions the answer "
+            "The data do not settle which way some of the links point, and under the other directions the answer "
             f"could be anywhere between {_span(spread.low, spread.high)}{'' if spread.complete else ', or beyond'}."
         )
     passage: Passage = [lead(answer.sentence), *([Text(" ".join(sentences))] if sentences else [])]
@@ -102,11 +103,11 @@ def _next_to_learn(network: Network, scenario: Scenario) -> Passage:
     telling = influences(network, scenario)
     if telling.empty or telling["swing"].iloc[0] < NOTICEABLE:
         return []
-    best = telling.iloc[0]
+    best, outcome = telling.iloc[0], describe_state(network.variable(scenario.target or ""), scenario.state or "")
     return [
         Text(
             f"The most useful thing to find out next is {named(best['variable'])}. It could move the chance of "
-            f"{being(scenario.target or '', scenario.state or '')} to anywhere from {percent(best['low'])} "
+            f"{outcome} to anywhere from {percent(best['low'])} "
             f"(“{best['low_state']}”) to {percent(best['high'])} (“{best['high_state']}”)."
         )
     ]

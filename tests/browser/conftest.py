@@ -11,6 +11,9 @@ from benchmarks.browsing import find_chromium, running_server
 
 PATIENCE = 180_000  # Milliseconds. The first test may have to wait for the kernels to compile.
 
+# With no graphics card, emulating one costs more than it saves. Tabs in one process compile the scripts once.
+LEAN = ["--disable-gpu", "--disable-software-rasterizer", "--process-per-site"]
+
 expect.set_options(timeout=PATIENCE)
 
 
@@ -22,7 +25,7 @@ def browser():
         if chromium is None:
             stop = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
             stop("Chromium was not found. Install it, or run: playwright install chromium")
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=LEAN)
 
 
 @pytest.fixture
@@ -32,13 +35,13 @@ def serve(browser):
         yield lambda *arguments, **options: servers.enter_context(running_server(*arguments, **options))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def served_folder(tmp_path_factory):
     return tmp_path_factory.mktemp("served")
 
 
-@pytest.fixture(scope="module")
-def server(browser, served_folder):
+@pytest.fixture(scope="session")
+def server(served_folder):
     """The URL of a dashboard that all tests share. Learning waits while `served_folder` holds a file named `hold`."""
     with running_server(served_folder, module="tests.browser.held_server") as url:
         yield url

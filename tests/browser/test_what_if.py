@@ -92,7 +92,16 @@ def test_ten_visitors_get_their_own_answers_while_a_job_runs(server, visit, hold
     network = asia.network()
     clicks = [(name, state) for name in ("smoke", "xray", "dysp", "bronc", "either") for state in (0, 1)]
     without_charts = link(server, "asia", target="lung") + "&section=Export"  # Ten copies of Plotly load slowly.
-    pages = [visit(without_charts) for _ in clicks]
+    pages = [visit(without_charts)]
+    cookies, context = set(), pages[0].context
+    for _ in clicks[1:]:
+        # A visitor is known by a cookie, so new ones can share a browser's cache once the last has connected.
+        pages[-1].wait_for_selector(GRAPH)
+        cookies.add(str(context.cookies()))
+        context.clear_cookies()
+        pages.append(context.new_page())
+        pages[-1].goto(without_charts)
+    assert len(cookies | {str(context.cookies())}) == len(clicks)
     for page, click in zip(pages, clicks, strict=True):
         click_graph(page, *click)
     for page, (name, state) in zip(pages, clicks, strict=True):

@@ -10,9 +10,12 @@ from dashboard.figures.graph import Edge, Graph, Node
 from dashboard.figures.graph_data import graph_data, opening_display, visible
 from dashboard.figures.graph_export import graph_embed, graph_html, graph_svg
 from dashboard.figures.graph_layout import layered
+from dashboard.figures.graph_marks import graph_marks
 from dashboard.figures.graph_views import Display
 from dashboard.figures.labels import columns, literal, wrap
 from dashboard.server import streamlit_options
+from engine.inference import Scenario, ask, solver
+from tests.inference.networks import likely_findings, random_network
 
 AWKWARD = ["<b>x</b>", "</script>", "![a](b)", "<= 3", "=1+1", "href_count", "../x", "<!--", "高"]
 
@@ -87,3 +90,25 @@ def test_plotly_gets_no_tags_or_templates():
 
 def test_the_theme_and_the_figures_share_one_palette():
     assert tuple(streamlit_options()["theme.chartCategoricalColors"]) == PALETTE
+
+
+def test_a_deep_graph_closes_up_to_stay_readable():
+    assert layered(dict.fromkeys(range(8), (104, 110)), list(itertools.pairwise(range(8)))).zoom > 0.95
+
+
+def test_a_label_on_a_long_edge_is_clear_of_every_box():
+    edges = tuple(Edge(*pair, label="85%") for pair in [("a", "b"), ("b", "c"), ("a", "c")])
+    data = graph_data(Graph(tuple(Node(name, states=("x", "y")) for name in "abc"), edges), Display())
+    for edge, node in itertools.product(data["edges"], data["nodes"]):
+        (x, y), (width, height) = edge["middle"], node["box"]
+        assert abs(x - node["x"]) >= width / 2 + 20 or abs(y - node["y"]) >= height / 2 + 9
+
+
+def test_on_a_sampled_network_the_targets_bar_is_the_sentences_figure(monkeypatch):
+    network, findings = random_network(2, 50), likely_findings(random_network(2, 50), 6)
+    monkeypatch.setattr(solver, "MAX_CELLS", 0)
+    assert network.names[10] not in findings
+    scenario = Scenario(target=network.names[10], findings=findings)
+    marks = graph_marks(network, scenario)
+    assert marks["approximate"]
+    assert marks["beliefs"][10] == pytest.approx(list(ask(network, scenario).posterior.values()), abs=1e-4)

@@ -1,10 +1,12 @@
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import engine
 from dashboard import hosting, state
-from engine.inference import Scenario
+from engine.inference import Scenario, ask
 from sample_data import ASIA_NETWORK, SAMPLES
 
 SECTIONS = ["What changed", "What matters", "Likeliest case", "Scenarios", "Score cases", "Export"]
@@ -108,12 +110,12 @@ def test_the_address_reopens_run_and_question_after_a_restart(space, asia_run, o
 def test_a_file_of_cases_is_scored(asia, space, open_page):
     app = show(open_page("inference"), "Score cases")
     app.file_uploader(key="cases").upload("people.csv", b"smoke,dysp\nyes,yes\nno,\n")
-    press(show(app, "Score cases"), "Score these cases", "Score cases")
+    show(app, "Score cases")
     if space.job:
         space.job.wait()
-    assert show(app, "Score cases").dataframe[0].value["P(lung = yes)"].tolist() == pytest.approx(
-        [0.148334, 0.01], abs=1e-4
-    )
+    assert show(app, "Score cases").dataframe[0].value["P(lung = yes)"].tolist() == [0.148, 0.01]
+    assert space.choices["scored"][-1].table["P(lung = yes)"].tolist() == pytest.approx([0.148334, 0.01], abs=1e-4)
+    assert app.dataframe[0].proto.column_order[1].startswith("P(lung")
 
 
 def test_a_viewer_is_offered_no_uploads(asia_run, open_page, text_of, monkeypatch):
@@ -122,3 +124,27 @@ def test_a_viewer_is_offered_no_uploads(asia_run, open_page, text_of, monkeypatc
     app = show(open_page("inference", run="anything"), "Export")
     assert "credible interval" in text_of(app)
     assert not app.file_uploader and "Score cases" not in [tab.label for tab in app.tabs]
+
+
+@pytest.mark.parametrize(("last_states", "target"), [(2, "last"), (8, "first")])
+def test_the_opening_target_looks_like_an_outcome(space, open_page, text_of, last_states, target):
+    rng = np.random.default_rng(0)
+    cause = rng.integers(0, 8, 2000)
+    noisy = np.where(rng.random(2000) < 0.8, cause, rng.integers(0, 8, 2000))
+    columns = {"first": cause % 2, "middle": cause, "last": noisy % last_states}
+    space.keep(engine.learn(pd.DataFrame({name: [f"s{v}" for v in values] for name, values in columns.items()})))
+    app = open_page("inference")
+    assert app.selectbox(key="target").value == target
+    assert f"would tell you most about {target}" in text_of(app)
+
+
+def test_ranges_are_worded_by_their_place(landscape):
+    network = landscape.network()
+    dry, middling, _ = network.states["src_rainfall_mm"]
+
+    def sentence(rainfall):
+        return ask(network, Scenario(target="resp_erosion_t_ha", findings={"src_rainfall_mm": rainfall})).sentence
+
+    most = network.states["resp_erosion_t_ha"][-1]
+    assert f"with low src_rainfall_mm ({dry}), the chance of high resp_erosion_t_ha ({most}) " in sentence(dry)
+    assert f"with src_rainfall_mm between {middling.replace('to', 'and')}," in sentence(middling)

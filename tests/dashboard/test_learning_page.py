@@ -4,9 +4,10 @@ import pytest
 
 import engine
 from dashboard.widgets.graph import Selection
+from engine.inference import Scenario
 from sample_data import SAMPLES
 
-TABS = ["Edges", "Overview", "Markov blankets", "Probability tables", "V-structures", "Search", "Second opinion"]
+TABS = ["Links", "Overview", "Markov blankets", "Probability tables", "V-structures", "Search", "Second opinion"]
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def press(app, space, key, then_tab=None):
     app.button(key).click().run()
     if space.job:
         assert space.job.wait(120)
-    return tab(app, then_tab or "Edges")
+    return tab(app, then_tab or "Links")
 
 
 def select(app, parent, child):
@@ -130,10 +131,15 @@ def test_a_zip_is_uploaded_and_a_bad_one_loses_nothing(asia_run, space, open_pag
     assert space.run.id == asia_run.id
 
 
-def test_an_upload_shows_its_own_checks_and_leaves_the_saved_copy(asia_run, space, open_page):
-    space.keep(asia_run)
-    checked = engine.check(asia_run, ["pc"]).to_zip()
+def test_an_upload_of_a_saved_run_loses_the_checks_and_scenarios_of_neither(asia_run, space, open_page):
+    mine, theirs = engine.check(asia_run, ["bootstrap"], 10), engine.check(asia_run, ["bootstrap", "pc"], 12)
+    mine.scenarios, theirs.scenarios = {"A": Scenario(target="lung")}, {"A": Scenario(target="xray")}
+    space.keep(mine)
+    checked = theirs.to_zip()
     app = tab(open_page("learning"), "Past runs")
     app.file_uploader("run_zip").set_value(("run.zip", checked, "application/zip")).run()
-    assert space.run.checks.pc
-    assert not engine.open_run(space.run_folder).checks.pc
+    assert engine.open_run(space.run_folder).checks.pc
+    space.keep(engine.check(space.run, ["orders"]), replace=True)
+    for run in (space.run, engine.open_run(space.run_folder)):
+        assert run.checks.pc and run.checks.orders and run.checks.bootstrap == mine.checks.bootstrap
+        assert {name: own.target for name, own in run.scenarios.items()} == {"A": "lung", "A (2)": "xray"}

@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 from dashboard import intake
@@ -74,3 +76,17 @@ def test_constraints_are_set_checked_and_follow_the_variables(open_tab, space, t
     assert (space.settings.forbidden, "resp_fire_risk" in space.settings.tiers[1]) == ((), True)
     intake.switch_variables(space, {"ctrl_protected": False})
     assert space.settings.required == ()
+
+
+def test_sparse_tables_alarm_only_someone_who_changed_a_setting(space, open_page):
+    rng = np.random.default_rng(0)
+    space.load(pd.DataFrame(rng.choice(list("abcdefghij"), (1000, 8)), columns=list("stuvwxyz")))
+
+    def warning():
+        return next(
+            part.proto.body for part in open_page("parameters").get("html") if "Sparse tables" in part.proto.body
+        )
+
+    assert "warning" not in warning()
+    intake.change_search(space, max_parents=4)
+    assert "warning" in warning()

@@ -2,6 +2,7 @@ import pytest
 
 from dashboard import hosting, state
 from dashboard.report.exports import EXPORTS
+from engine.inference import Scenario
 from tests.narrative.studies import empty_run, full_run, plain_run
 from tests.report.model_server import KEY, event, model_server
 
@@ -24,7 +25,8 @@ def test_before_learning_the_page_says_what_to_do(open_page, text_of):
 
 
 @pytest.mark.parametrize(
-    ("make_run", "words"), [(plain_run, "can add to it"), (full_run, "How well it predicts"), (empty_run, "No links")]
+    ("make_run", "words"),
+    [(plain_run, "The Stability page can add"), (full_run, "How well it predicts"), (empty_run, "No links")],
 )
 def test_the_page_shows_the_report_and_offers_every_file(space, open_page, text_of, make_run, words):
     space.run = make_run()
@@ -69,3 +71,23 @@ def test_a_failing_model_leaves_the_page_working(model, space, open_page, text_o
     app.button("ask_report").click()
     text = text_of(unfold(app))
     assert "HTTP 500" in text and "To repeat this work" in text and KEY not in text
+
+
+def test_the_report_leads_with_what_the_visitor_is_asking(space, asia_run, open_page, text_of):
+    space.keep(asia_run)
+    assert "What bears on lung" in text_of(open_page("report"))
+    open_page("inference", ask=Scenario(target="bronc", state="no", findings={"smoke": "yes"}).to_json())
+    app = open_page("report")
+    assert "To predict bronc" in text_of(app)
+    assert "“Latest question”: Among cases with smoke = yes, the chance of bronc = no falls" in text_of(app)
+    assert not space.run.scenarios
+    app.selectbox(key="report_target").select("xray").run()
+    assert "To predict xray" in text_of(app) and "Latest question" not in text_of(app)
+
+
+@pytest.mark.parametrize("export", EXPORTS[:2], ids=lambda export: export.file_name)
+def test_downloads_answer_the_latest_question_beside_saved_ones(export):
+    run = full_run()
+    report = export.make(run, run.scales[0], run.scenarios["Dry"].but(target="resp_growth", state=None)).decode()
+    assert report.replace("\\", "").index("What bears on resp_growth") < report.index("What bears on fire")
+    assert "Latest question" in report and "Scenario “Dry”" in report

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.formats import network_bytes
 from engine.stability.bootstrap import Tallies, Tally
 from engine.stability.checks import Checks
 from sample_data import ASIA_NETWORK, SAMPLES
@@ -75,7 +76,7 @@ def test_the_selected_link_shows_its_figures(scaled, unfold, text_of):
 
 def test_the_threshold_decides_which_edges_are_stable(scaled, unfold):
     page = unfold("across_scales")
-    page.choose("scales_view", "Stable edges")
+    page.choose("scales_view", "Stable links")
     for count in (1, 3):
         table = page.choose("stable_threshold_3", count / 3).dataframe[-1].value
         assert list(table["stable"]) == list(table["count"] >= count)
@@ -162,3 +163,27 @@ def test_awkward_names_never_reach_markdown_or_html(space, unfold):
     )
     labels = [part.value for part in app.markdown] + [part.label for part in (*app.button, *app.selectbox)]
     assert not any(name in label for name in AWKWARD for label in labels)
+
+
+def test_another_file_of_the_same_name_gets_its_own_recovery(asia_run, space, unfold):
+    space.keep(asia_run)
+    page = unfold("recovery")
+    page.choose("known_source", "file")
+    page.choose("known_file", ("true.bif", ASIA_NETWORK.read_bytes(), "text/plain"))
+    page.choose("recovery_rows", ["100"])
+    assert page.press("recover").selectbox[-1].label == "Learned from"
+    other = ("true.bif", network_bytes(asia_run.network(), "bif"), "text/plain")
+    assert "Learned from" not in [box.label for box in page.choose("known_file", other).selectbox]
+    page.press("recover")
+    assert len(space.run.checks.recoveries) == 2
+
+
+def test_the_targets_links_come_first_and_a_required_one_says_so(space, open_page, text_of):
+    space.keep(engine.learn(SAMPLES["asia"].path, required=[("smoke", "lung")], bootstrap=10))
+    app = open_page("stability")
+    assert "lung" in app.dataframe[0].value.loc[0, ["parent", "child"]].tolist()
+    assert "1 is required" in text_of(app)
+    assert not app.get_by_key("verdict_view").set_value("Graph").run().exception
+    space.keep(engine.check(space.run), replace=True)
+    assert "required with smoke" in text_of(open_page("stability"))
+    assert "required with smoke" in text_of(open_page("report"))

@@ -1,4 +1,6 @@
 from dataclasses import replace
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
@@ -6,6 +8,7 @@ import engine
 from engine import narrative
 from engine.inference import Scenario, percent
 from engine.narrative import to_markdown
+from engine.stability.across_scales import edge_stability
 from sample_data import ASIA_NETWORK
 from tests.narrative.studies import WEATHER, empty_run, full_run, plain_run
 
@@ -56,12 +59,12 @@ def test_a_table_names_its_extremes_and_its_thin_lines():
     assert "has no parents" in to_markdown(narrative.explain_cpt(plain_run(), "1km", "lottery"))
     thin = engine.learn(FINE.head(30), required=[("src_rain", "fire"), ("wind", "fire")])
     assert "on under 5 rows" in to_markdown(narrative.explain_cpt(thin, None, "fire"))
-    assert "The settings require this arrow" in to_markdown(narrative.explain_edge(thin, None, "wind", "fire"))
+    assert "The settings require this link" in to_markdown(narrative.explain_edge(thin, None, "wind", "fire"))
 
 
 def test_stability_headlines_follow_what_has_been_checked():
-    assert narrative.stability_headline(plain_run()) == "3 of the 3 arrows found hold at 2 or more of the 3 scales."
-    assert narrative.stability_headline(plain_run(), 1) == "2 of the 3 arrows found hold at every scale."
+    assert narrative.stability_headline(plain_run()) == "3 of the 3 links hold at 2 or more of the 3 scales."
+    assert narrative.stability_headline(plain_run(), 1) == "2 of the 3 links hold at every scale."
     assert narrative.stability_headline(full_run()) == (
         "Of the 3 links found at any scale, 2 are solid and 1 is specific to scale."
     )
@@ -125,3 +128,9 @@ def test_an_intervention_on_an_open_edge_gives_the_range():
     assert "under the other directions" in to_markdown(
         narrative.explain_what_if(run.network(), run.scenarios["Watered"])
     )
+
+
+def test_a_link_that_turns_between_scales_still_holds():
+    edges = {"1": [("a", "b"), ("b", "c")], "2": [("b", "a"), ("b", "c"), ("c", "d")]}
+    run = SimpleNamespace(scales=list(edges), edges=plain_run().edges, stability_at=partial(edge_stability, edges))
+    assert narrative.scales_headline(run, 1) == "2 of the 3 links hold at every scale, 1 of them in one direction."

@@ -35,7 +35,7 @@ def test_sections_appear_only_when_there_is_something_to_say():
 
 
 def test_each_scale_has_its_figures():
-    rows = table_under(plain_run(), ["Scale", "Rows", "Nodes", "Edges", "Mean blanket size"])
+    rows = table_under(plain_run(), ["Scale", "Rows", "Variables", "Links", "Mean blanket size"])
     assert [row[:5] for row in rows] == [
         ["1km", "2,000", "6", "3", "1.0"],
         ["2km", "1,500", "6", "3", "1.0"],

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 SEARCHES = {
     "order": "Order search finds a good order of the variables, then keeps disturbing it. Each new best is a step.",
-    "hill-climb": "Hill climbing adds, removes or reverses one edge at each step.",
+    "hill-climb": "Hill climbing adds, removes or reverses one link at each step.",
     "k2": "K2 takes the variables in order, and adds one parent at each step.",
     "pc": "PC starts with every pair linked, and removes those that other variables separate.",
 }
@@ -45,7 +45,7 @@ def overview(run: "Run", scale: str) -> None:
 def edges(run: "Run", scale: str) -> None:
     own = run.edges[run.edges["scale"] == scale]
     if own.empty:
-        note("This network has no edges.")
+        note("This network has no links.")
         return
     has_roles = any(variable.role != "other" for variable in run.network(scale).variables)
     hidden = ["scale"] if has_roles else ["scale", "parent_role", "child_role"]

@@ -37,7 +37,7 @@ def caveats(run: "Run") -> None:
     if unfinished := [scale for scale, learned in run.learned.items() if not learned.structure.finished]:
         where = f" at {', '.join(unfinished)}" if len(run.scales) > 1 else ""
         message(
-            f"The search was cut off by its step limit{where}, so edges may be missing or wrong. "
+            f"The search was cut off by its step limit{where}, so links may be missing or wrong. "
             "Raise the limit on the Parameters page and learn again.",
             "warning",
         )
@@ -58,7 +58,7 @@ def network_view(run: "Run", scale: str) -> None:
             _at_a_glance(run, scale)
         rules_in_force(run)
     if edge:
-        explain("edge", partial(narrative.explain_edge, run, scale, *edge), "Explain this edge")
+        explain("edge", partial(narrative.explain_edge, run, scale, *edge), "Explain this link")
     elif node:
         explain("node", partial(narrative.explain_blanket, run, scale, node), "Explain this variable")
     else:
@@ -74,9 +74,9 @@ def _edge(run: "Run", scale: str, parent: str, child: str) -> None:
 
 def _at_a_glance(run: "Run", scale: str) -> None:
     own = run.overview.set_index("scale").loc[scale]
-    figures({"rows": f"{own['rows']:,}", "variables": f"{own['nodes']:,}", "edges": f"{own['edges']:,}"})
+    figures({"rows": f"{own['rows']:,}", "variables": f"{own['nodes']:,}", "links": f"{own['edges']:,}"})
     if own["edges"]:
-        note("An arrow from A to B says that B depends on A. Click one to read it, or to overrule it.")
-        navigation.link("stability", "Which edges can I trust?")
+        note("A → B says that B depends on A. Click a link to read it, or to overrule it.")
+        navigation.link("stability", "Which links can I trust?")
     else:
         navigation.link("parameters", "Try other settings")

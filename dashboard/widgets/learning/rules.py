@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 BUTTONS: dict[EdgeRule, str] = {
     "forbid": "Learn again with no link between these two",
-    "require": "Learn again with this edge fixed as it points",
-    "reverse": "Learn again with this edge fixed the other way",
+    "require": "Learn again with this link fixed as it points",
+    "reverse": "Learn again with this link fixed the other way",
 }
 DEEDS: dict[EdgeRule, str] = {
     "forbid": "Forbidding {0} – {1}",
@@ -28,7 +28,7 @@ DEEDS: dict[EdgeRule, str] = {
 
 def edge_buttons(run: "Run", parent: str, child: str) -> None:
     if run.averaged_at is not None:
-        note("Edges of an averaged network cannot be overruled. Open the run that it came from, under Past runs.")
+        note("Links of an averaged network cannot be overruled. Open the run that it came from, under Past runs.")
         return
     with st.container(horizontal=True, gap="xsmall"):
         pressed = [

@@ -25,7 +25,7 @@ ROLE_TIERS = (("source", "control"), ("response",))
 
 def edge_constraints(study: Study) -> None:
     settings = workspace().settings
-    label("Edges")
+    label("Links")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         parent = st.selectbox("From", study.variables, key="rule_parent")
         child = st.selectbox("To", study.variables, index=1, key="rule_child")
@@ -51,7 +51,7 @@ def _set_edges(kind: str, edges: Sequence[Edge]) -> None:
 
 def _add_edge(kind: str, edge: Edge) -> None:
     if edge[0] == edge[1]:
-        raise InputError("An edge joins two different variables.")
+        raise InputError("A link joins two different variables.")
     _set_edges(kind, [*getattr(workspace().settings, kind), edge])
 
 
@@ -67,7 +67,7 @@ def tier_constraints(study: Study) -> None:
         set_tiers([*others[:position], members, *others[position + 1 :]])
 
     label("Tiers")
-    note("No edge may lead from a later tier to an earlier one. A variable in no tier is free.")
+    note("No link may lead from a later tier to an earlier one. A variable in no tier is free.")
     for position, tier in enumerate(tiers):
         apply = partial(set_tier, position)
         bound(st.multiselect, f"Tier {position + 1}", f"tier_{position}", list(tier), apply, options=study.variables)

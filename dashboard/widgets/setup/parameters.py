@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard import intake
 from dashboard.state import workspace
+from dashboard.widgets.learning.past_runs import saved_runs
 from dashboard.widgets.scales import scale_picker
 from dashboard.widgets.setup.controls import action, bound, choose
 from dashboard.widgets.setup.variables import BINNINGS, BLANK_RULES, column_picture
@@ -13,14 +14,14 @@ from dashboard.widgets.text import label, message, note, plain_errors
 from engine.data import Study
 from engine.data.columns import Numbers
 from engine.data.profile import FEW_ROWS, sparseness
-from engine.runs import list_runs
 from engine.settings import Settings, automatic_values
 from engine.settings.data import MAX_BINS, MAX_STATES
 from engine.settings.search import MAX_PARENTS
 
 ALGORITHMS = {"order": "Order search", "hill-climb": "Hill climbing", "k2": "K2", "pc": "PC (independence tests)"}
 SCORES = {"sparse-aic": "Sparse AIC", "bic": "BIC", "aic": "AIC", "k2": "K2", "bdeu": "BDeu"}
-PICTURES = 6
+PICTURES = 4
+TABLE_SIZE = ("algorithm", "score", "bins", "max_parents", "max_categories")
 
 
 class Control(NamedTuple):
@@ -49,7 +50,7 @@ CONTROLS = {
     "stable_threshold": _number("Stable from this share of scales", 0, 1, 0.05),
     "min_gain_share": _number("Gain filter", 0, 1, 0.01),
     "alpha": _number("PC's significance level", 0, 1, 0.005),
-    "equivalent_sample_size": _number("BDeu's sample size", 0, None, 1.0),
+    "equivalent_sample_size": _number("BDeu's sample size", 0.001, 1e6, 1.0),
     "prior": _number("Prior, in rows", 0, None, 0.5),
     "bootstrap": _number("Bootstrap replicates", 0, 10_000, 50),
     "seed": _number("Seed", 0, None),
@@ -112,16 +113,21 @@ def sparse_warning() -> None:
     parents = intake.resolved(space).max_parents or 0
     with plain_errors():
         encoded = intake.encoded(space)
-        scale, combinations, rows_each = sparseness(encoded, parents)
+        scale, combinations, rows_each = space.remember(
+            "sparseness", (space.study, space.settings), lambda: sparseness(encoded, parents)
+        )
         for cause in encoded.failures.values():
             message(cause, "warning")
         if rows_each < FEW_ROWS:
             where = f" at {scale}" if len(encoded.tables) > 1 else ""
-            message(
+            risk = (
                 f"Sparse tables are possible: {parents} parents would make about {combinations:,} combinations, with "
-                f"{rows_each:.2g} rows each{where}. Fewer bins or parents would give firmer probabilities.",
-                "warning",
+                f"{rows_each:.2g} rows each{where}."
             )
+            if space.settings.preset == "recommended" and not any(map(_is_fixed, TABLE_SIZE)):
+                note(f"{risk} The score charges for large tables, so the search seldom goes that far.")
+            else:
+                message(f"{risk} Fewer bins or parents would give firmer probabilities.", "warning")
 
 
 def state_controls(study: Study) -> None:
@@ -140,7 +146,7 @@ def _cut_sharing(study: Study) -> None:
     names: dict[bool | str, str] = {False: "From each scale's own data" if len(study.scales) > 1 else "From the data"}
     if len(study.scales) > 1:
         names[True] = "The same at every scale"
-    for run in list_runs(space.files.runs):
+    for run in saved_runs():
         path = run.folder.relative_to(space.files.folder).as_posix()
         names[path] = f"As in {run.folder.name}, of {run.saved:%d %b %H:%M}"
     if settings.cuts_from:
@@ -163,9 +169,8 @@ def histograms(study: Study) -> None:
         if len(pages) > 1:
             titles = {number: f"{number + 1} of {len(pages)}: {', '.join(names)}" for number, names in enumerate(pages)}
             choose("Variables shown", "histogram_page", page, titles, lambda n: space.choices.update(histogram_page=n))
+    places = st.columns(PICTURES, gap="medium")
     for position, name in enumerate(pages[page]):
-        if position % 3 == 0:
-            places = st.columns(3, gap="medium")
-        with places[position % 3], st.container(gap="xsmall"):
+        with places[position], st.container(gap="xsmall"):
             label(name)
             column_picture(study, name, f"histogram_{position}", 170)

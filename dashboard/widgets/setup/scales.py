@@ -40,7 +40,7 @@ def scales_panel(study: Study) -> None:
             "rows": st.column_config.NumberColumn("Rows", format="localized"),
             "blank": percent,
         }
-        st.dataframe(describe_scales(study), hide_index=True, column_config=columns, row_height=28)
+        st.dataframe(describe_scales(study).round(3), hide_index=True, column_config=columns, row_height=28)
 
 
 def _choose_scales(study: Study) -> None:

@@ -33,7 +33,7 @@ def source_chooser() -> None:
     uploads, folder = st.columns(2, border=True)
     with uploads:
         label("Upload your own")
-        note("CSV, text, Excel, ODS or Parquet, as they are. Several files are taken as one scale each.")
+        note("CSV, text, Excel, ODS, Parquet or a network file. Several tables are taken as one scale each.")
         upload("Tables", "tables", _open_uploads, accept_multiple_files=True, label_visibility="collapsed")
     with folder, plain_errors():
         label("Or look in this dashboard's folder")

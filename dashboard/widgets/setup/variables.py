@@ -69,7 +69,8 @@ def column_picture(study: Study, name: str, key: str, height: int) -> None:
     with plain_errors():
         table = intake.encoded(workspace()).tables.get(scale)
         variable = table.variables[table.names.index(name)] if table and name in table.names else None
-    chart(distribution(study.tables[scale][name], variable, height), key, f"The distribution of {name}")
+    draw = partial(distribution, study.tables[scale][name], variable, height)
+    chart(workspace().remember(key, (study, scale, name, variable), draw), key, f"The distribution of {name}")
     if variable:
         more = len(variable.states) - MOST_STATES_NAMED
         note("  ·  ".join(variable.states[:MOST_STATES_NAMED]) + (f"  ·  and {more} more" if more > 0 else ""))
@@ -94,8 +95,9 @@ def _switches(study: Study) -> None:
     key = f"switches_{turn}"
     show_refusal("switches")
     with_roles = (frame["role"] != "other").any()
+    name_width = min(max(7 * max(map(len, study.candidates)), 160), 440)
     st.data_editor(
-        frame,
+        frame.round({"blank": 3}),
         key=key,
         on_change=guarded("switches", lambda: intake.switch_variables(space, edits(key))),
         hide_index=True,
@@ -105,12 +107,12 @@ def _switches(study: Study) -> None:
         column_order=[name for name in frame.columns if name != "values" and (name != "role" or with_roles)],
         column_config={
             "use": st.column_config.CheckboxColumn("Use", width=58),
-            "column": st.column_config.TextColumn("Column", width=160),
+            "column": st.column_config.TextColumn("Column", width=name_width),
             "type": st.column_config.TextColumn("Type", width=72),
             "role": st.column_config.TextColumn("Role", width=72),
             "blank": st.column_config.NumberColumn("Blank", format="percent", step=0.001, width=56),
             "distribution": st.column_config.BarChartColumn("Spread", y_min=0, width=70, color="blue"),
-            "note": st.column_config.TextColumn("Note", width=330),
+            "note": st.column_config.TextColumn("Note", width=max(490 - name_width, 200)),
         },
     )
 

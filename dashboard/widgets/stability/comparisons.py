@@ -53,6 +53,7 @@ def recovery(run: "Run") -> None:
         known = network_picker(run, "Draw rows from", "known")
     if known is None:
         return
+    name = workspace().remember("known name", known, known.distinct_name)
     with right, st.container(horizontal=True, vertical_alignment="bottom"):
         typed = st.multiselect(
             "Row counts",
@@ -63,10 +64,10 @@ def recovery(run: "Run") -> None:
             key="recovery_rows",
         )
         settings = workspace().settings if workspace().stale else run.requested
-        check = partial(engine.recover, run, _row_counts(typed), known.network, known.name, settings)
+        check = partial(engine.recover, run, _row_counts(typed), known.network, name, settings)
         check_button("Test", "Running the recovery test", check, "recover")
     done = {own.name: own for own in run.checks.recoveries}
-    if found := done.pop(known.name, None):
+    if found := done.pop(name, None):
         _show_recovery(found, known.network.rows)
     else:
         note("Rows are drawn from a network taken as true. The test shows how much of it is learned back from them.")

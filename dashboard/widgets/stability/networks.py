@@ -1,5 +1,6 @@
 """Choosing a network from anywhere: this run, a past run, the sample or a file."""
 
+import hashlib
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -22,6 +23,15 @@ THIS_RUN, SAMPLE, IMPORTED, FILE = "this run", "sample", "imported", "file"
 class Chosen(NamedTuple):
     name: str
     network: "Network"
+    from_file: bool = False
+
+    def distinct_name(self) -> str:
+        """The name under which results are saved. Files can share a name, so theirs has a mark of the contents."""
+        if not self.from_file:
+            return self.name
+        network = self.network
+        contents = repr((network.states, network.parents)).encode() + b"".join(t.tobytes() for t in network.tables)
+        return f"{self.name} (#{hashlib.sha256(contents).hexdigest()[:6]})"
 
 
 def network_picker(run: "Run", title: str, key: str, last_scale: bool = False) -> Chosen | None:
@@ -41,7 +51,7 @@ def network_picker(run: "Run", title: str, key: str, last_scale: bool = False) -
             other = space.remember(key, source, lambda: engine.open_run(space.files.confine(source)))
             return _at_scale(other, f"the run of {others[source].saved:%d %b, %H:%M:%S}", key, last_scale)
     if source == IMPORTED and space.imported is not None:
-        return Chosen(space.imported_name, space.imported)
+        return Chosen(space.imported_name, space.imported, from_file=True)
     if source == SAMPLE:
         return Chosen(
             "the chest clinic network", space.remember(key, source, partial(engine.read_network, ASIA_NETWORK))
@@ -50,7 +60,7 @@ def network_picker(run: "Run", title: str, key: str, last_scale: bool = False) -
     if upload is None:
         return None
     read = partial(engine.read_network, upload.name, upload.getvalue())
-    return Chosen(upload.name, space.remember(key, upload.file_id, read))
+    return Chosen(upload.name, space.remember(key, upload.file_id, read), from_file=True)
 
 
 def _at_scale(run: "Run", name: str, key: str, last_scale: bool) -> Chosen:

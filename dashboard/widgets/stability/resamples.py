@@ -87,7 +87,7 @@ def orders(run: "Run") -> None:
         scale = _shares(run, run.checks.orders, "orders")
     with spread:
         distances = workspace().remember("spread", (run, scale), lambda: pairwise_distances(run.checks.orders[scale]))
-        label(f"Two orders give networks {min(distances):,} to {counted(max(distances), 'edge')} apart.")
+        label(f"Two orders give networks {min(distances):,} to {counted(max(distances), 'link')} apart.")
         chart(distance_plot(distances), "distance_plot", "How far apart the networks of two orders are")
 
 

@@ -23,9 +23,9 @@ def across_scales(run: "Run") -> None:
     if len(run.scales) == 1:
         note("This run has one scale, so nothing was compared. Load one table for each scale on the Data page.")
     elif run.edges.empty:
-        note("No scale has any edge.")
+        note("No scale has any link.")
     else:
-        views = {"Edge by scale": _heat_map, "Stable edges": _stable_edges, "Blanket and density": _one_target}
+        views = {"Link by scale": _heat_map, "Stable links": _stable_edges, "Blanket and density": _one_target}
         views[view_picker(list(views), "scales_view")](run)
 
 
@@ -33,11 +33,10 @@ def _heat_map(run: "Run") -> None:
     cells = workspace().remember("presence", run, lambda: evidence.presence(run))
     varies = cells["status"].ne(evidence.PRESENT).groupby([cells["parent"], cells["child"]]).transform("any")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        # Otherwise a large network's first page would be one block of blue.
         long = len(cells) > MOST_ROWS * len(run.scales) and varies.any()
-        only_varying = long and st.toggle("Only edges that differ between scales", True, key="varying")
+        only_varying = long and st.toggle("Only links that differ between scales", key="varying")
         edges, rows = edges_to_draw(cells[varies] if only_varying else cells, "presence")
-    chart(presence_heatmap(edges, rows), "presence_heatmap", "Which edges are found at which scales")
+    chart(presence_heatmap(edges, rows), "presence_heatmap", "Which links are found at which scales")
     if run.checks.absences is None:
         note("A gap may only mean that a scale has too few rows. Run the checks to mark which.")
 

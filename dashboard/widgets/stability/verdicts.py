@@ -12,7 +12,9 @@ from dashboard.state import workspace
 from dashboard.widgets.graph import graph_panel
 from dashboard.widgets.results import check_button, result_table, view_picker
 from dashboard.widgets.text import headline, label, note
+from dashboard.widgets.whatif.question import question_about
 from engine import narrative
+from engine.narrative.stability import verdicts_of
 from engine.runs.checking import USUAL_CHECKS
 from engine.stability.verdicts import MEANINGS
 
@@ -22,7 +24,13 @@ if TYPE_CHECKING:
 UNCHECKED = "Run the checks for a verdict on each link: solid, likely, specific to scale or fragile."
 UNFINISHED = "Some checks have not been run yet, and could lower these verdicts."
 SELECTED = "verdict_link"
-BADGES: dict[str, Any] = {"solid": "blue", "likely": "gray", "specific to scale": "green", "fragile": "orange"}
+BADGES: dict[str, Any] = {
+    "required": "violet",
+    "solid": "blue",
+    "likely": "gray",
+    "specific to scale": "green",
+    "fragile": "orange",
+}
 IN_THE_CARD = ("forward", "backward", "scale", "found_at", "truly_absent_at", "too_few_rows_at")
 PLACES = {"found_at": "Found at", "truly_absent_at": "Truly absent at", "too_few_rows_at": "Too few rows to tell at"}
 
@@ -34,21 +42,25 @@ def verdicts_lead(run: "Run") -> None:
     due = [] if run.edges.empty else [check for check in USUAL_CHECKS if not done[check]]
     finding = workspace().remember("stability headline", run, lambda: narrative.stability_headline(run))
     advice = UNFINISHED if checks.bootstrap else UNCHECKED
-    headline(finding, advice if due else "")
+    target = question_about(run).target or ""
+    own = workspace().remember("target's verdicts", (run, target), lambda: verdicts_of(run, target))
+    headline(finding, advice if due else own)
     if due:
         text = "Finish the checks" if checks.bootstrap else "Run the checks"
-        check_button(text, "Checking the edges", partial(engine.check, run, due), "run_checks", "primary")
+        check_button(text, "Checking the links", partial(engine.check, run, due), "run_checks", "primary")
 
 
 def verdicts(run: "Run") -> None:
+    target = question_about(run).target
     main, side = st.columns([2.6, 1], gap="medium")
     with main:
         with st.container(horizontal=True, gap="medium"):
             view = view_picker(("List", "Graph"), "verdict_view")
-            links = run.verdicts if view == "Graph" else _of_one_verdict(run.verdicts)
+            links = _target_first(run.verdicts, target)
+            links = links if view == "Graph" else _of_one_verdict(links)
         if view == "Graph":
             graph = workspace().remember("verdict graph", run, lambda: verdict_graph(run))
-            selected = graph_panel(graph, "verdict_graph", height=460).edge
+            selected = graph_panel(graph, "verdict_graph", target, height=460).edge
         else:
             result_table(links, "verdicts", IN_THE_CARD, on_pick=_select)
             selected = st.session_state.get(SELECTED)
@@ -57,9 +69,14 @@ def verdicts(run: "Run") -> None:
         _evidence(run, links.iloc[pairs.index(selected) if selected in pairs else 0])
 
 
+def _target_first(links: pd.DataFrame, target: str | None) -> pd.DataFrame:
+    own = (links["parent"] == target) | (links["child"] == target)
+    return pd.concat([links[own], links[~own]], ignore_index=True)
+
+
 def _of_one_verdict(links: pd.DataFrame) -> pd.DataFrame:
     """The doubtful links come last in a long list, so one click brings them forward."""
-    counts = links["verdict"].value_counts(sort=False).to_dict()
+    counts = {verdict: count for verdict in MEANINGS if (count := int(links["verdict"].eq(verdict).sum()))}
     if len(counts) == 1:
         return links
     chosen = st.pills(

@@ -32,12 +32,12 @@ def answer_ranges(what_if: WhatIf) -> None:
         low, high = percent(span.low), percent(span.high)
         spread = f"still gives {low}" if low == high else f"gives {low} to {high}"
         tried = "" if span.complete else " in the ways tried"
-        sentences.append(f"The data leave some arrows open; turning them{tried} {spread}.")
+        sentences.append(f"The data leave the direction of some links open; turning them{tried} {spread}.")
     note(" ".join([*sentences, *what_if.answer(ask).notes]))
 
 
 def belief_graph(what_if: WhatIf) -> None:
-    marks = graph_marks(what_if.network, what_if.scenario)
+    marks = what_if.answer(graph_marks)
     graph_panel(graph_of(what_if), GRAPH, what_if.target, height=None, marks=marks, on_click=click_node)
 
 

@@ -17,7 +17,7 @@ from engine.inference import Scenario, describe_finding, describe_intervention, 
 OBSERVE, INTERVENE = "Observe", "Intervene"
 MODE_HELP = (
     "**Observe** asks about cases that are like this. "
-    "**Intervene** asks what would happen if it were made so, and takes the arrows to be causal."
+    "**Intervene** asks what would happen if it were made so, and takes the links to be causal."
 )
 
 

@@ -10,9 +10,10 @@ from dashboard.figures.graph_marks import graph_marks
 from dashboard.state import workspace
 from dashboard.widgets.frame import noting_errors
 from dashboard.widgets.progress import start_job
-from dashboard.widgets.tables import download
+from dashboard.widgets.tables import download, rounded_to_steps
 from dashboard.widgets.text import label, note
 from dashboard.widgets.whatif.answer import graph_of
+from dashboard.widgets.whatif.insights import chance_column
 from dashboard.widgets.whatif.question import WhatIf
 from engine.formats import READABLE, WRITABLE, network_bytes, read_network
 from engine.inference import predict
@@ -26,20 +27,32 @@ def score_cases(what_if: WhatIf) -> None:
     space, network, target = workspace(), what_if.network, what_if.target
     label(f"The chance of each state of {target}, for every row of a file")
     note("Each row's own cells are its findings; those on this page play no part. Columns may be missing.")
-    upload = st.file_uploader("Cases to score", key="cases", label_visibility="collapsed")
-    if upload and st.button("Score these cases", type="primary", disabled=space.busy):
+    arrived = partial(st.session_state.update, cases_arrived=True)
+    upload = st.file_uploader("Cases to score", key="cases", on_change=arrived, label_visibility="collapsed")
+    scored_by, scored_for, name, predictions = space.choices.get("scored", (None,) * 4)
+    current = scored_by is network and scored_for == target
+    # A new file is scored at once. The button is for another target, or a job that was cancelled or had to wait.
+    fresh = st.session_state.pop("cases_arrived", False)
+    if fresh:
+        space.choices.pop("scored", None)
+        current = False
+    if upload and not current and ((fresh and not space.busy) or st.button("Score these cases", disabled=space.busy)):
         start_job(
             f"Scoring {upload.name}",
             lambda progress: predict(network, target, upload, progress),
             lambda predictions: space.choices.update(scored=(network, target, upload.name, predictions)),
         )
-    scored_by, scored_for, name, predictions = space.choices.get("scored", (None,) * 4)
-    if scored_by is not network or scored_for != target:
+    if not current:
         return
     label(name)
     note(" ".join(predictions.notes))
     download("Download all scored rows", partial(csv_bytes, predictions.table), f"{PurePath(name).stem}_scored.csv")
-    st.dataframe(predictions.table.head(PREVIEW_ROWS), hide_index=True, placeholder="")
+    preview = predictions.table.head(PREVIEW_ROWS)
+    # The answers come last in the file, where a wide table would hide them on screen.
+    chances = {column: chance_column(column) for column in preview.columns if str(column).startswith(f"P({target}")}
+    order = list(dict.fromkeys([*preview.columns[:1], *chances, *preview.columns]))
+    preview = rounded_to_steps(preview, chances)
+    st.dataframe(preview, hide_index=True, placeholder="", column_order=order, column_config=chances)
     with st.expander("Blank and unseen cells, by column"):
         st.dataframe(predictions.summary, hide_index=True)
 

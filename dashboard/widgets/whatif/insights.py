@@ -11,7 +11,8 @@ from dashboard.widgets.tables import table
 from dashboard.widgets.text import label, note
 from dashboard.widgets.whatif.controls import point_at
 from dashboard.widgets.whatif.question import WhatIf
-from engine.inference import ask, describe_finding, finding_effects, impact, influences, most_probable, percent
+from engine.inference import ask, finding_effects, impact, influences, most_probable, percent
+from engine.inference.wording import describe_state, named
 
 MOST_BARS = 10
 NO_INFORMATION = 1e-9
@@ -33,10 +34,10 @@ def what_changed(what_if: WhatIf) -> None:
         figure = before_and_after(answer.prior, answer.posterior if what_if.has_conditions else None)
         chart(figure, "before_and_after", "The chance of each state of the target, before and after the findings")
     with right:
-        label("Every other variable, by how far it moved")
         if not what_if.has_conditions:
-            note("Nothing has moved yet. Set a finding to see its reach across the network.")
+            _what_could_move_it(what_if)
             return
+        label("Every other variable, by how far it moved")
         columns = {
             "variable": "Variable",
             "state": "State that moved most",
@@ -52,22 +53,31 @@ def what_changed(what_if: WhatIf) -> None:
         table(what_if.answer(impact).round(12), "impact", columns=columns, on_pick=_show_on_graph)
 
 
-def what_matters(what_if: WhatIf) -> None:
-    answer = what_if.answer(ask)
-    outcome = describe_finding(answer.target, answer.state)
-    if what_if.exact.findings and len(effects := what_if.answer(finding_effects)):
-        label(f"What each finding adds to the chance of {outcome}, given the others")
-        chart(effect_bars(effects), "finding_effects", "The change in the answer that is due to each finding")
+def _outcome(what_if: WhatIf) -> str:
+    return describe_state(what_if.network.variable(what_if.target), what_if.answer(ask).state)
+
+
+def _what_could_move_it(what_if: WhatIf) -> bool:
+    """Returns False, having said so, if nothing could."""
     ranking = what_if.answer(influences)
     telling = ranking[ranking["information"] > NO_INFORMATION]
     if telling.empty:
-        label(f"No other variable would tell you anything more about {answer.target}.")
+        label(f"No other variable would tell you anything more about {named(what_if.target)}.")
+        return False
+    label(f"{named(telling['variable'].iloc[0])} would tell you most about {named(what_if.target)}")
+    note(f"Each bar shows how far knowing that one variable could move the chance of {_outcome(what_if)}.")
+    figure = tornado(telling.head(MOST_BARS), what_if.answer(ask).probability)
+    chart(figure, "tornado", "How far each variable could move the answer")
+    return True
+
+
+def what_matters(what_if: WhatIf) -> None:
+    if what_if.exact.findings and len(effects := what_if.answer(finding_effects)):
+        label(f"What each finding adds to the chance of {_outcome(what_if)}, given the others")
+        chart(effect_bars(effects), "finding_effects", "The change in the answer that is due to each finding")
+    if not _what_could_move_it(what_if):
         return
-    label(f"{telling['variable'].iloc[0]} would tell you most about {answer.target}")
-    note(f"Each bar shows how far knowing that one variable could move the chance of {outcome}.")
-    chart(
-        tornado(telling.head(MOST_BARS), answer.probability), "tornado", "How far each variable could move the answer"
-    )
+    ranking = what_if.answer(influences)
     columns = {
         "variable": "Variable",
         "information": number_column("Information", "Mutual information with the target, in bits."),

@@ -1,5 +1,6 @@
 """The question that a browser tab is asking, kept in step with its URL and with the network it is put to."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
@@ -10,6 +11,7 @@ from dashboard.state import workspace
 from dashboard.widgets.frame import noting_errors, set_query
 from dashboard.widgets.scales import chosen_scale
 from engine import InputError
+from engine.data import Variable
 from engine.inference import Network, Scenario, move_scenario, resolve
 from engine.runs import Run
 from sample_data import SAMPLES
@@ -17,6 +19,7 @@ from sample_data import SAMPLES
 Result = TypeVar("Result")
 
 GRAPH = "whatif_graph"
+MOST_CLASSES = 5  # A last column with more, such as a region, is seldom the outcome.
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,12 @@ def current_what_if() -> WhatIf | None:
     st.session_state.update(asked=scenario, asked_of=name)
     space.choices["scenario"] = (name, scenario)
     return WhatIf(name, run, network, scenario, resolve(network, scenario))
+
+
+def question_about(run: Run) -> Scenario:
+    """What the visitor is asking of `run`. While a network file is showing instead, only the usual target."""
+    what_if = current_what_if()
+    return what_if.scenario if what_if and what_if.run else Scenario(target=_usual_target(run.network(), run.name))
 
 
 def ask_instead(scenario: Scenario) -> None:
@@ -111,11 +120,18 @@ def _fitted(network: Network, scenario: Scenario, name: str) -> Scenario:
 
 
 def _usual_target(network: Network, name: str) -> str:
-    """A sample's own target, else a response, else the last linked column, where outcomes are usually put."""
-    linked = {end for edge in network.edges for end in edge}
+    """A sample's own target, else a response, else a likely outcome in the last or first column, else the hub."""
+    links = Counter(end for edge in network.edges for end in edge)
+    linked = [variable for variable in network.variables if variable.name in links]
     candidates = [
         *(sample.target for sample in SAMPLES.values() if sample.path.stem in name and sample.target in network.names),
         *(variable.name for variable in network.variables if variable.role == "response"),
-        *(variable for variable in reversed(network.names) if variable in linked),
+        *(last.name for last in linked[-1:] if last.numeric or _few_classes(last, MOST_CLASSES)),
+        *(first.name for first in linked[:1] if _few_classes(first, 2)),
+        *(hub for hub, _ in links.most_common(1)),
     ]
     return candidates[0] if candidates else network.names[-1]
+
+
+def _few_classes(variable: Variable, most: int) -> bool:
+    return variable.other_state is None and len(variable.states) - (variable.missing_state is not None) <= most

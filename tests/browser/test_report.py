@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.browsing import settle
 from dashboard.report.exports import EXPORTS
 from tests.narrative.studies import AWKWARD, awkward_run
 from tests.report.model_server import event, model_server
@@ -59,7 +60,10 @@ def test_a_viewer_downloads_the_report_and_a_models_reply_stays_text(serve, visi
         with page.expect_download() as download:
             page.get_by_role("button", name="Report (HTML)").click()
         assert "To repeat this work" in Path(download.value.path()).read_text(encoding="utf-8")
+        settle(page)
         page.get_by_text("Explain this report").click()
+        expect(page.get_by_text("Sends this explanation")).to_be_visible()
+        settle(page)
         page.get_by_role("button", name="Ask the language model").click()
         expect(page.locator(".bs-message", has_text="Written by a language model")).to_contain_text(reply)
         assert page.evaluate("window.hacked") is None

@@ -19,16 +19,19 @@ from engine.files import write_whole
     help="A folder for all the files, or one file ending in .html, .md, .xlsx or .svg.",
 )
 @click.option("--scale", metavar="NAME", help="The scale whose network is described; the first by default.")
+@click.option("--target", metavar="NAME", help="The variable that the report leads with.")
 @click.option("--overwrite", is_flag=True, help="Replace files that are already at --out.")
-def report(source: Path, out: Path | None, scale: str | None, overwrite: bool) -> None:
+def report(source: Path, out: Path | None, scale: str | None, target: str | None, overwrite: bool) -> None:
     """Write the report of a saved RUN as HTML and Markdown, its graph as HTML and SVG, and its tables for Excel.
 
     Without --out, they go in the run's own folder, in place of any that this command wrote there before.
     """
     from dashboard.report.exports import EXPORTS
+    from engine.inference import Scenario
 
     run = engine.open_run(source)
     scale = run.scale(scale)
+    about = Scenario.of(target=run.network(scale).variable(target).name, scale=scale) if target else None
     in_run = out is None and source.is_dir()
     out = out or (source if in_run else source.with_name(f"{source.stem}_report"))
     files = {out / export.file_name: export for export in EXPORTS}
@@ -43,7 +46,7 @@ def report(source: Path, out: Path | None, scale: str | None, overwrite: bool) -
     for path, export in files.items():
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(path, export.make(run, scale))
+            write_whole(path, export.make(run, scale, about))
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
         click.echo(f"{export.label}: {path}")

@@ -63,7 +63,9 @@ def _recommended(settings: Settings, shape: Shape) -> dict[str, Choice]:
         "max_categories": Choice(
             min(32, max(settings.bins or bins, n // 50)), "One category for every 50 rows, from the bin count up to 32."
         ),
-        "max_parents": _parent_limit(parents, shape, f"{n:,} rows can support tables with up to {parents} parents."),
+        "max_parents": _parent_limit(
+            parents, shape, f"A ceiling for {n:,} rows; the score stops most variables well below it."
+        ),
         "max_iterations": Choice(0, "No limit: the search goes on until no move helps."),
         "min_improvement": Choice(ROUNDING_NOISE, "Only rounding noise is ignored; the score prices each edge."),
         "restarts": _spread_restarts(shape) if (settings.algorithm or algorithm.value) == "hill-climb" else restarts,

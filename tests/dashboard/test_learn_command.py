@@ -62,6 +62,13 @@ def test_bad_flags_get_a_message_and_leave_nothing(tmp_path, flags, message):
     assert not (tmp_path / "run").exists()
 
 
+def test_a_report_leads_with_the_target_asked_for(tmp_path):
+    bayescape("learn", ASIA, "--out", tmp_path / "run")
+    for target in ("xray", "bronc"):
+        bayescape("report", tmp_path / "run", "--target", target, "--out", tmp_path / f"{target}.md")
+        assert f"To predict {target}," in (tmp_path / f"{target}.md").read_text(encoding="utf-8")
+
+
 def test_an_existing_run_is_kept_unless_asked(tmp_path):
     arguments = "learn", ASIA, "--out", tmp_path / "run"
     bayescape(*arguments)

@@ -39,7 +39,7 @@ def calibration(data: Path) -> None:
         )
     links = pd.concat(tables)
     bands = pd.cut(links["confidence"], [0, 0.1, 0.3, 0.5, THRESHOLD, 0.9, np.inf], right=False)
-    table = links.groupby(bands)["true"].agg(pairs="size", share_true="mean")
+    table = links.groupby(bands).agg(pairs=("true", "size"), share_true=("true", "mean"))
     confident = links.loc[links["confidence"] >= THRESHOLD, "true"]
     report(
         "Confidence against truth", table, f"At {THRESHOLD} or above: {confident.mean():.1%} of {len(confident)} true"

@@ -1,9 +1,9 @@
 """Every feature through Python, the command and the page, on a small, a long and a wide table.
 
-`python -m benchmarks.features`, with `--size` and `--through` to pick some.
+`python -m benchmarks.features`, with `--size` and `--through` to pick some. To time a first-ever launch,
+give `--through page` and an empty NUMBA_CACHE_DIR.
 """
 
-import re
 import subprocess
 import sys
 import tempfile
@@ -34,9 +34,12 @@ SIZES: dict[str, Callable[[], pd.DataFrame]] = {
     "wide": lambda: draw(random_network(500, states=(2, 4), seed=1), 5000, seed=1),
 }
 REPLICATES = 20
+LEARN = "Learn the network"
 
 
 def through_python(table: Path, folder: Path) -> Timings:
+    structure.warm_up()
+    inference.warm_up()
     yield "read_table", timed(partial(engine.read_table, table))[0]
     seconds, run = timed(partial(engine.learn, table))
     yield "learn", seconds
@@ -84,10 +87,8 @@ def through_page(table: Path, folder: Path) -> Timings:
             page.goto(url)
             page.get_by_role("button", name="Open this sample").first.wait_for()
             yield "start to first page", time.perf_counter() - start
-            learn = page.get_by_role("button", name=re.compile("Learn the network"))
-            upload = page.locator("input[type=file]")
-            yield "upload and read", timed(lambda: [upload.set_input_files(table), learn.wait_for(), settle(page)])[0]
-            yield "learn, to the graph", timed(lambda: [learn.click(), page.locator(GRAPH).wait_for(), settle(page)])[0]
+            yield "upload and read", timed(partial(_upload, page, table))[0]
+            yield "learn, to the graph", timed(partial(_learn, page))[0]
             for visit in ("first", "later"):
                 names = "Parameters", "Learning", "Stability", "Report", "Data", "Inference"
                 seconds = {name: timed(partial(_switch, page, name))[0] for name in names}
@@ -96,6 +97,18 @@ def through_page(table: Path, folder: Path) -> Timings:
                 yield f"slowest page switch, {visit} time", seconds[slowest]
             server = next(child for child in psutil.Process().children() if "--no-browser" in child.cmdline())
             yield "server memory, GB", server.memory_info().rss / 1e9
+
+
+def _upload(page: Page, table: Path) -> None:
+    page.locator("input[type=file]").set_input_files(table)
+    page.get_by_role("button", name=LEARN).wait_for()
+    settle(page)
+
+
+def _learn(page: Page) -> None:
+    page.get_by_role("button", name=LEARN).click()
+    page.locator(GRAPH).wait_for()
+    settle(page)
 
 
 def _switch(page: Page, name: str) -> None:
@@ -111,8 +124,6 @@ INTERFACES = {"python": through_python, "command": through_command, "page": thro
 @click.option("--size", "sizes", multiple=True, type=click.Choice(list(SIZES)))
 @click.option("--through", multiple=True, type=click.Choice(list(INTERFACES)))
 def main(sizes: tuple[str, ...], through: tuple[str, ...]) -> None:
-    structure.warm_up()
-    inference.warm_up()
     results: dict[str, dict[tuple[str, str], float]] = defaultdict(dict)
     for size in sizes or SIZES:
         with tempfile.TemporaryDirectory() as name:

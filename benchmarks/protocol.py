@@ -42,7 +42,7 @@ def draw(network: Network, rows: int, seed: int) -> pd.DataFrame:
 
 def learn(frame: pd.DataFrame, **settings: Any) -> engine.Run:
     """`engine.learn` under the peers' terms: every column, no merged categories, and up to 8 parents."""
-    terms = {"variables": list(frame.columns), "max_categories": 255, "max_parents": MAX_PARENTS}
+    terms: dict[str, Any] = {"variables": list(frame.columns), "max_categories": 255, "max_parents": MAX_PARENTS}
     return engine.learn(frame, **(terms | settings))
 
 

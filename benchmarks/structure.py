@@ -65,15 +65,14 @@ def accuracy(data: Path, rscript: str) -> None:
             }
             judge = Search(run.learned["all"].table, run_by_bic.settings)
             for learner, (seconds, edges) in found.items():
-                shd = class_distance(known.names, known.edges, edges).shd
+                wrong = class_distance(known.names, known.edges, edges).shd
                 graph = numbered(run.variables, edges)
                 bic = np.nan if learner in ("default", "MIIC") else judge.measure(graph).bic
-                records.append((name, seed, learner, shd, seconds, bic))
+                records.append((name, seed, learner, wrong, seconds, bic))
     results = pd.DataFrame(records, columns=["network", "seed", "learner", "shd", "seconds", "bic"])
     shd, seconds_taken = (results.pivot_table(value, "network", "learner", sort=False) for value in ("shd", "seconds"))
-    for table in (shd, seconds_taken):
-        table.loc["sum"] = table.sum()
     errors, times = shd.sum(), seconds_taken.sum()
+    shd.loc["sum"], seconds_taken.loc["sum"] = errors, times
     report("SHD, mean of 3 samples", shd, f"Default / MIIC: {errors['default'] / errors['MIIC']:.3f}", digits=1)
     report("Seconds", seconds_taken, f"Default / bnlearn hc: {times['default'] / times['bnlearn hc']:.2f}", digits=3)
     bics = results.pivot_table("bic", ["network", "seed"], "learner", sort=False)
@@ -97,7 +96,7 @@ def false_edges(_data: Path, _: str) -> None:
         for columns, rows in [(10, 100), (10, 2000), (30, 500), (30, 5000), (100, 500), (100, 5000)]
     }
     table = pd.DataFrame(means).T
-    report("False edges a table, independent columns, 20 tables each", table, f"Mean: {table.mean(axis=None):.2f}")
+    report("False edges a table, independent columns, 20 tables each", table, f"Mean: {table.to_numpy().mean():.2f}")
 
 
 def workers(data: Path, _: str) -> None:

@@ -1,29 +1,33 @@
 """Tables as files that a spreadsheet opens correctly, and in which text never runs as a formula."""
 
-import re
+import codecs
+import io
+from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
-# A plain negative number is harmless; anything else that starts like a formula is not.
-_FORMULA = re.compile(r"(?!-[\d.]+(e[+-]?\d+)?$)\s*[=+\-@]|[\t\r]")
+_FORMULA = r"^(?:[\s\pZ]*[=+\-@]|[\t\r])"
+_NEGATIVE_NUMBER = r"^-[\d.]+(?:e[+-]?\d+)?$"  # It starts like a formula, but is harmless.
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8 with the mark that Excel needs to see it as such. Formula-like text gets a leading apostrophe."""
-    safe = frame.copy(deep=False)
-    for position, dtype in enumerate(frame.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            column = frame.iloc[:, position]
-            risky = {value: _defuse(value) for value in column.unique() if _is_formula(value)}
-            if risky:
-                safe.isetitem(position, column.astype(object).replace(risky).array)
-    header = [_defuse(name) if _is_formula(name) else str(name) for name in frame.columns]
-    return safe.to_csv(index=False, header=header, lineterminator="\r\n").encode("utf-8-sig")
+    names = _defused(pa.array(map(str, frame.columns), pa.string())).to_pylist()
+    buffer = io.BytesIO()
+    buffer.write(codecs.BOM_UTF8)
+    pyarrow.csv.write_csv(pa.table([_cells(column) for _, column in frame.items()], names=names), buffer)
+    return buffer.getvalue()
 
 
-def _is_formula(value: object) -> bool:
-    return isinstance(value, str) and _FORMULA.match(value) is not None
+def _cells(column: "pd.Series[Any]") -> pa.Array:
+    if pd.api.types.is_numeric_dtype(column):
+        return pa.array(column)
+    return _defused(pa.array(column.astype("str")))
 
 
-def _defuse(text: str) -> str:
-    return "'" + text
+def _defused(texts: pa.Array) -> pa.Array:
+    risky = pc.and_not(pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _NEGATIVE_NUMBER))
+    return pc.if_else(risky, pc.utf8_replace_slice(texts, 0, 0, "'"), texts) if pc.any(risky).as_py() else texts

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import inner_kernel, lean_kernel
+from engine.compiled import inlined_kernel, inner_kernel, lean_kernel
 from engine.settings.search import MAX_PARENTS
 from engine.structure.lanes import LANES, MAX_BATCH, add_lanes, bit_of_lane
 
 MAX_CELLS = 1 << 20  # No family with a larger table is ever considered.
 MAX_VARIABLES = 2048
+BLOCK_ROWS = 1 << 15  # About as many as stay in the processor's cache.
 
 # A variable with its parents. `watched` has a bit for each variable whose arrival or loss would change them.
 FAMILY = np.dtype(
@@ -111,6 +112,11 @@ def count_lanes(one_hot: NDArray[np.uint64], rows: NDArray[np.uint32], counts: N
     """How many of `rows` have each state of each variable."""
     for lane in range(len(counts)):
         counts[lane] = 0
+    _add_rows(one_hot, rows, counts)
+
+
+@inlined_kernel
+def _add_rows(one_hot: NDArray[np.uint64], rows: NDArray[np.uint32], counts: NDArray[np.uint32]) -> None:
     for start in range(0, len(rows), MAX_BATCH):
         batch = rows[start : start + MAX_BATCH]
         for column in range(one_hot.shape[1]):
@@ -126,17 +132,17 @@ def table_size(states: NDArray[np.int64], family: Family) -> int:
 
 
 @inner_kernel
-def group_rows(rows: Rows, family: Family, cells: Cells) -> int:
-    """Counting-sort the rows by their cell, in which the child varies fastest. Returns the number of cells."""
-    bucket_of, starts, size = cells.bucket_of, cells.starts, table_size(rows.states, family)
+def group_rows(rows: Rows, family: Family, cells: Cells, start: int, stop: int) -> int:
+    """Counting-sort a stretch of rows by their cell, in which the child varies fastest. Returns the number of cells."""
+    bucket_of, starts, size = cells.bucket_of[start:stop], cells.starts, table_size(rows.states, family)
     # Rows that bump the same counter wait for each other, so a small table deals them out to 8 buckets a cell.
     spread = np.uint32(8 if size <= 256 else 1)
-    codes = rows.codes[family["child"]]
+    codes = rows.codes[family["child"], start:stop]
     for row in range(len(bucket_of)):
         bucket_of[row] = np.uint32(np.uint32(row) & np.uint32(spread - 1)) + np.uint32(spread * codes[row])
     stride = np.uint32(spread * rows.states[family["child"]])
     for slot in range(family["size"]):
-        codes = rows.codes[family["parents"][slot]]
+        codes = rows.codes[family["parents"][slot], start:stop]
         for row in range(len(bucket_of)):
             bucket_of[row] += stride * codes[row]
         stride = np.uint32(stride * rows.states[family["parents"][slot]])
@@ -153,8 +159,28 @@ def group_rows(rows: Rows, family: Family, cells: Cells) -> int:
     for row in range(len(bucket_of)):
         own = bucket_of[row]
         place = starts[own]
-        cells.rows[place], starts[own] = row, place + 1
+        cells.rows[place], starts[own] = start + row, place + 1
     return size
+
+
+@inlined_kernel
+def count_in_blocks(rows: Rows, family: Family, cells: Cells, by_cell: NDArray[np.uint32]) -> None:
+    """`count_lanes` for every cell, one after another in `by_cell`.
+
+    One cell's rows lie all over a long table, so fetching them cell by cell would wait on memory for each.
+    """
+    lanes = len(rows.totals)
+    for index in range(len(by_cell)):
+        by_cell[index] = 0
+    for start in range(0, len(rows.one_hot), BLOCK_ROWS):
+        # Reading the block in order fills the cache at full speed. The store keeps the compiler from skipping it.
+        block, any_bits = rows.one_hot[start : start + BLOCK_ROWS], np.uint64(0)
+        for row in range(len(block)):
+            any_bits |= block[row, 0] | block[row, -1]
+        cells.starts[0] = any_bits
+        for cell in range(group_rows(rows, family, cells, start, start + BLOCK_ROWS)):
+            own = cells.rows[cells.ends[cell] - cells.sizes[cell] : cells.ends[cell]]
+            _add_rows(rows.one_hot, own, by_cell[cell * lanes : (cell + 1) * lanes])
 
 
 @inner_kernel

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.progress import Progress
-from engine.structure.counting import MAX_CELLS, Rows
+from engine.settings.search import MAX_PARENTS
+from engine.structure.counting import MAX_CELLS
 from engine.structure.equivalence import Pattern
 from engine.structure.graph import Arc, is_ancestor
 from engine.structure.k2 import pairwise_information
@@ -47,7 +48,7 @@ def find_skeleton(
     sets = min(max(SETS_TIMES_ROWS // rows, MIN_SETS), MAX_SETS)
     linked, kept = allowed | allowed.T, required | required.T
     separators: dict[Arc, tuple[float, tuple[int, ...]]] = {}
-    for size in range(problem.max_parents + 1):
+    for size in range(min(problem.max_parents + 1, MAX_PARENTS)):
         before = linked.copy()  # Neighbours are frozen for the level, so the order of tests cannot matter.
         for x in range(count):
             doubtful = np.flatnonzero(before[x] & ~kept[x])
@@ -84,16 +85,13 @@ def _independent(
     for index in np.flatnonzero(p_values > alpha):
         y, p_value = int(others[index]), float(p_values[index])
         if given:  # Fewer degrees only lower a p-value, so only these tests need their empty cells counted.
-            p_value = chdtrc(max(_occupied_degrees(prober.rows, x, y, given), 1), g_squared[index])
+            p_value = chdtrc(max(_occupied_degrees(prober.counts(y, (*given, x)) > 0), 1), g_squared[index])
         if p_value > alpha:
             yield y, p_value
 
 
-def _occupied_degrees(rows: Rows, x: int, y: int, given: tuple[int, ...]) -> int:
+def _occupied_degrees(seen: NDArray[np.bool_]) -> int:
     """Degrees of freedom, without the states that never occur within a combination of the given variables."""
-    members = [*given, x, y]
-    seen = np.zeros(rows.states[members], bool)
-    seen[tuple(rows.codes[members])] = True
     x_states, y_states = (seen.any(axis=axis).sum(axis=-1).clip(min=1) for axis in (-1, -2))
     return int(((x_states - 1) * (y_states - 1)).sum())
 

@@ -14,18 +14,22 @@ from numpy.typing import NDArray
 from engine.compiled import as_int, inner_kernel, lean_kernel
 from engine.data.variable import MAX_STATES
 from engine.structure.counting import (
+    BLOCK_ROWS,
     MAX_CELLS,
     MAX_VARIABLES,
     Cells,
     Family,
     Rows,
+    count_in_blocks,
     count_lanes,
     group_rows,
     new_cells,
     new_families,
+    table_size,
 )
 
 LIKELIHOOD, K2, BDEU = range(3)
+LONG_ROWS = 4 * BLOCK_ROWS
 IMPOSSIBLE = -(1 << 62)  # The score of a family whose table is too large.
 
 
@@ -48,6 +52,7 @@ class Tallies(NamedTuple):
     uncounted: NDArray[np.uint32]
     fit: NDArray[np.int64]
     merged: NDArray[np.uint32]  # For each cell of a table with one parent summed out.
+    by_cell: NDArray[np.uint32]  # For each lane of each cell, for a long table.
     toggled: NDArray[np.int64]  # For each variable: the score once it joins or leaves the parents.
 
 
@@ -74,25 +79,26 @@ def _terms(factorial: bool, rows: int, ticks: float) -> NDArray[np.int64]:
 def new_tallies(rows: Rows) -> Tallies:
     in_cell, in_combination, uncounted = np.empty((3, len(rows.totals)), np.uint32)
     fit, toggled = np.empty(len(rows.totals), np.int64), np.empty(len(rows.states), np.int64)
-    return Tallies(in_cell, in_combination, uncounted, fit, np.empty(MAX_CELLS, np.uint32), toggled)
+    merged, by_cell = np.empty(MAX_CELLS, np.uint32), np.empty(MAX_CELLS * (len(rows.one_hot) > LONG_ROWS), np.uint32)
+    return Tallies(in_cell, in_combination, uncounted, fit, merged, by_cell, toggled)
 
 
 @inner_kernel
-def _term(prices: Prices, count: int, merged_states: int, table_size: int) -> int:
+def _term(prices: Prices, count: int, merged_states: int, size: int) -> int:
     """The term for `count` rows in a cell of a table, or in a combination that merges several such cells."""
     if count == 0:
         return 0
     if prices.kind == BDEU:
-        prior = prices.prior_rows * merged_states / table_size
+        prior = prices.prior_rows * merged_states / size
         return round((math.lgamma(count + prior) - math.lgamma(prior)) * prices.ticks)
     shift = merged_states - 1 if prices.kind == K2 else 0
     return int(prices.terms[count + shift] - prices.terms[shift])
 
 
 @inner_kernel
-def _charge(prices: Prices, table_size: int, states: int, parents: int) -> int:
+def _charge(prices: Prices, size: int, states: int, parents: int) -> int:
     # Rounding the two counts apart makes the charges of equivalent graphs add up to the same ticks.
-    free = round(prices.per_parameter * table_size) - round(prices.per_parameter * (table_size // states))
+    free = round(prices.per_parameter * size) - round(prices.per_parameter * (size // states))
     return (free if states > 1 else round(prices.per_parameter)) + prices.per_parent * parents
 
 
@@ -163,9 +169,11 @@ def _fit_lanes(rows: Rows, prices: Prices, cells: Cells, size: int, states: int,
             if cells.sizes[cell] == 0:
                 continue
             occupied = True
-            if cell != fullest:
-                count_lanes(rows.one_hot, cells.rows[cells.ends[cell] - cells.sizes[cell] : cells.ends[cell]], in_cell)
             counts = uncounted if cell == fullest else in_cell
+            if size * len(fit) <= len(tallies.by_cell):
+                counts = tallies.by_cell[cell * len(fit) : (cell + 1) * len(fit)]
+            elif cell != fullest:
+                count_lanes(rows.one_hot, cells.rows[cells.ends[cell] - cells.sizes[cell] : cells.ends[cell]], in_cell)
             _add_terms(rows, prices, counts, one, size, fit, one)
             for lane in range(len(fit)):
                 count = counts[lane]
@@ -180,8 +188,10 @@ def _fit_lanes(rows: Rows, prices: Prices, cells: Cells, size: int, states: int,
 @lean_kernel
 def score_family(rows: Rows, prices: Prices, family: Family, cells: Cells, tallies: Tallies, may_grow: bool) -> int:
     """The family's score. `tallies.toggled` gets its neighbours': larger ones only if it `may_grow`."""
-    states = rows.states[family["child"]]
-    size = group_rows(rows, family, cells)
+    states, size = rows.states[family["child"]], table_size(rows.states, family)
+    if may_grow and size * len(rows.totals) <= len(tallies.by_cell):
+        count_in_blocks(rows, family, cells, tallies.by_cell[: size * len(rows.totals)])
+    group_rows(rows, family, cells, as_int(0), len(rows.one_hot))
     score = _table_score(prices, cells.sizes[:size], states, as_int(family["size"]))
     # No fit is above zero, so the charge for the smallest further parent may already rule them all out.
     may_grow = may_grow and -_charge(prices, 2 * size, states, family["size"] + 1) > score
@@ -213,3 +223,9 @@ class Prober:
         family["child"], family["size"], family["parents"][: len(parents)] = child, len(parents), parents
         score = score_family(self.rows, self.prices, family, self._cells, self._tallies, grow)
         return score, self._tallies.toggled - score
+
+    def counts(self, child: int, parents: tuple[int, ...]) -> NDArray[np.uint32]:
+        """Rows in each cell, with an axis for each parent and then the child. It holds until the next call."""
+        self.gains(child, parents[::-1], grow=False)
+        shape = self.rows.states[[*parents, child]]
+        return self._cells.sizes[: shape.prod()].reshape(shape)

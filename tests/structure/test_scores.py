@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.structure.counting import count_lanes, pack_rows
-from engine.structure.scores import IMPOSSIBLE, Prober, set_prices
+from engine.structure.scores import IMPOSSIBLE, LONG_ROWS, Prober, set_prices
 from tests import naive
 
 SCORES = ["bic", "aic", "sparse-aic", "k2", "bdeu", "likelihood"]
@@ -55,6 +55,15 @@ def test_a_family_and_all_its_neighbours_score_as_the_naive_version(seed, states
             assert gain <= 1e-6 or np.prod([states[v] for v in (child, *changed)]) > 2**20
         else:
             assert gains[other] / scorer.prices.ticks == pytest.approx(gain, abs=1e-4)
+
+
+def test_a_long_table_is_counted_in_blocks_to_the_same_scores():
+    table, _ = naive.random_problem(2, nodes=4, rows=LONG_ROWS + 77, density=0.8)
+    scorer = prober(table, "bic")
+    own, gains = scorer.gains(0, (2,), grow=True)
+    for other in (1, 3):
+        assert own + gains[other] == scorer.gains(0, (2, other), grow=False)[0]
+    assert (own + gains[3]) / scorer.prices.ticks == pytest.approx(naive.family_score(table, 0, (2, 3), "bic"))
 
 
 def test_lanes_are_counted_past_the_capacity_of_a_byte_and_across_words():

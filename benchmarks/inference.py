@@ -6,8 +6,7 @@ that pyAgrum is also timed with all cores, and its faster time counts.
 
 import os
 import statistics
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ import numpy as np
 import pandas as pd
 import pyagrum
 
+from benchmarks.protocol import timed
 from engine.data import UNOBSERVED, Variable
 from engine.formats import read_network
 from engine.inference import Network, predict, warm_up
@@ -51,12 +51,6 @@ def synthetic(size: int, states: int, parents: int, reach: int) -> Network:
     families = [tuple(rng.permutation(np.arange(max(0, v - reach), v))[:parents]) for v in range(size)]
     variables = [Variable(f"v{v}", tuple(f"s{state}" for state in range(states))) for v in range(size)]
     return Network(variables, families, [rng.dirichlet(np.ones(states), (states,) * len(f)) for f in families])
-
-
-def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
 
 
 def time_posteriors(network: Network) -> dict[str, float]:

@@ -38,11 +38,6 @@ def _compile(function: Function, **options: Any) -> Function:
         numba.config.CACHE_DIR = previous
 
 
-def kernel(function: Function) -> Function:
-    """Compile `function` on first use."""
-    return _compile(function, cache=True)
-
-
 def lean_kernel(function: Function) -> Function:
     """Compile a kernel that allocates no array and returns none.
 

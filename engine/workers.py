@@ -2,9 +2,10 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypedDict, TypeVar
 
@@ -18,6 +19,7 @@ from engine.errors import InputError
 from engine.files import write_whole
 from engine.progress import Progress
 
+Key = TypeVar("Key")
 Result = TypeVar("Result")
 
 
@@ -86,6 +88,13 @@ class Workers:
                 store.write(tasks[index], result)
             self.progress.advance(tasks[index].step)
         return [results[index] for index in range(len(tasks))]
+
+    def run_groups(
+        self, groups: Mapping[Key, Sequence[Task]], result_type: type[Result]
+    ) -> dict[Key, tuple[Result, ...]]:
+        """Run the tasks of all groups together, and hand each group its own results."""
+        results = iter(self.run([task for tasks in groups.values() for task in tasks], result_type))
+        return {key: tuple(islice(results, len(tasks))) for key, tasks in groups.items()}
 
     def _execute(self, tasks: dict[int, Task]) -> Iterator[tuple[int, Any]]:
         def calls(sent: dict[int, Any]) -> Iterator[Any]:

@@ -3,17 +3,18 @@
 import csv
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
 
 from engine.errors import InputError
 from engine.settings import Settings
+from engine.settings.search import OrderRule
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _EDGE_SIGN = "->"
-_ORDER_RULES = ("columns", "mutual-information", "spanning-tree")
+_ORDER_RULES = get_args(OrderRule)
 
 
 def _names(text: str) -> list[str]:

@@ -18,7 +18,7 @@ from engine.inference.factors import Evidence, Floats, Integers, flatten, only, 
 from engine.inference.findings import Findings, Weights, find_name, is_soft, read_finding
 from engine.inference.sampling import Solution, draw
 from engine.inference.solver import Solver
-from engine.structure.graph import Arc, Parents, markov_blanket
+from engine.structure.graph import Arc, Parents, markov_blanket, topological_order
 
 Edges = frozenset[Arc]
 STRENGTH_CASES = 10_000
@@ -234,7 +234,7 @@ class Network:
             if len({parent for parent in parents if 0 <= parent < tables}) < len(parents):
                 raise InputError(f"{name} has the same parent twice, or one that is not a variable.")
         try:
-            graphlib.TopologicalSorter(dict(enumerate(self.parents))).prepare()
+            topological_order(self.parents)
         except graphlib.CycleError as error:
             raise InputError(f"The edges form a cycle: {' → '.join(self.names[v] for v in error.args[1])}.") from None
 

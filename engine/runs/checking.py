@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
-from typing import Any, Literal, TypeVar, Unpack, get_args
+from typing import Any, Literal, Unpack, get_args
 
 from engine.arguments import expect, share, whole_number
 from engine.data import Encoded, encode_study
@@ -22,8 +21,6 @@ from engine.workers import Task, WorkerOptions, Workers
 
 Check = Literal["bootstrap", "size-matched", "settings", "orders", "pc"]
 USUAL_CHECKS: tuple[Check, ...] = ("bootstrap", "size-matched", "settings")
-
-Result = TypeVar("Result")
 
 
 def check(
@@ -68,7 +65,7 @@ def with_bootstrap(run: Run, replicates: int, workers: Workers) -> Run:
         scale: bootstrap.resampling_tasks(f"Bootstrap, {scale}", search, replicates)
         for scale, search in _searches(run).items()
     }
-    batches = _run_by_scale(plans, bootstrap.Tallies, workers)
+    batches = workers.run_groups(plans, bootstrap.Tallies)
     return _with(run, workers, bootstrap={scale: bootstrap.merge(own) for scale, own in batches.items()})
 
 
@@ -141,17 +138,8 @@ def _searches(run: Run) -> dict[str, Search]:
     return {scale: Search(learned.table, run.settings) for scale, learned in run.learned.items()}
 
 
-def _run_by_scale(
-    plans: dict[str, list[Task]], result_type: type[Result], workers: Workers
-) -> dict[str, tuple[Result, ...]]:
-    results = iter(workers.run([task for tasks in plans.values() for task in tasks], result_type))
-    return {scale: tuple(islice(results, len(tasks))) for scale, tasks in plans.items()}
-
-
 def _variants(run: Run, workers: Workers, plan: Callable[[str, Encoded], list[Task]]) -> dict[str, tuple[Variant, ...]]:
-    return _run_by_scale(
-        {scale: plan(scale, learned.table) for scale, learned in run.learned.items()}, Variant, workers
-    )
+    return workers.run_groups({scale: plan(scale, learned.table) for scale, learned in run.learned.items()}, Variant)
 
 
 def _rebinned(run: Run) -> dict[str, dict[int, Encoded]]:

@@ -1,7 +1,6 @@
 """From a source to a run. Every restart at every scale is a task of its own."""
 
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -118,15 +117,14 @@ def _learn_scales(
             failures[scale] = str(error)
     if not searches:
         raise InputError(" ".join(dict.fromkeys(failures.values())))
-    restarts = settings.restarts or 1
-    tasks = [
-        Task(scale, f"restart {restart}", Search.run, search, (restart,))
+    restarts = range(settings.restarts or 1)
+    tasks = {
+        scale: [Task(scale, f"restart {restart}", Search.run, search, (restart,)) for restart in restarts]
         for scale, search in searches.items()
-        for restart in range(restarts)
-    ]
-    outcomes = iter(workers.run(tasks, Outcome))
+    }
+    outcomes = workers.run_groups(tasks, Outcome)
     learned = {}
     for scale, search in searches.items():
-        structure = search.finish(list(islice(outcomes, restarts)))
+        structure = search.finish(outcomes[scale])
         learned[scale] = Learned.of(encoded.tables[scale], structure, search.measure(structure.parents), settings.prior)
     return learned, failures

@@ -1,7 +1,6 @@
 """Too few rows, or truly absent? Cut a scale that has a link down to the size of one that lacks it."""
 
 from collections.abc import Mapping
-from itertools import islice
 from typing import NamedTuple
 
 from engine.stability.bootstrap import Tallies, merge, resampling_tasks
@@ -51,6 +50,5 @@ def check_absences(searches: Mapping[str, Search], graphs: Mapping[str, Parents]
         (source, size): resampling_tasks(f"Size-matched check, {source}", searches[source], REPEATS, size)
         for source, size in sorted({trial for _, _, trial in gaps})
     }
-    results = iter(workers.run([task for tasks in plans.values() for task in tasks], Tallies))
-    survival = {trial: merge(islice(results, len(tasks))).confidence() for trial, tasks in plans.items()}
+    survival = {trial: merge(batches).confidence() for trial, batches in workers.run_groups(plans, Tallies).items()}
     return [Absence(min(pair), max(pair), scale, trial[0], survival[trial].get(pair, 0)) for pair, scale, trial in gaps]

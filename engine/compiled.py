@@ -1,7 +1,6 @@
 """The one way to compile a kernel: without the GIL, and cached under the source of its package."""
 
 import hashlib
-import inspect
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,8 +29,26 @@ def _cache_folder(package: Path) -> str:
     return str(Path(root, f"{package.name}-{digest.hexdigest()[:16]}"))
 
 
+class _BySource(UserProvidedCacheLocator):  # type: ignore[misc]
+    """The same source has the same cache, wherever it is installed."""
+
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        super().__init__(function, file)
+        self._cache_path = _cache_folder(Path(file).parent)
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "_BySource":
+        return cls(function, file)
+
+
+class _CacheFiles(CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_BySource,)
+
+
 class _OptionalCache(FunctionCache):  # type: ignore[misc]
     """The cache only saves time. A kernel that cannot be read from it is compiled, whether or not it can be kept."""
+
+    _impl_class = _CacheFiles
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -49,11 +66,7 @@ class _OptionalCache(FunctionCache):  # type: ignore[misc]
 def _compile(function: Function, cache: bool = False, **options: Any) -> Function:
     kernel = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     if cache:
-        previous = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
-        with suppress(RuntimeError, OSError):  # No folder can be written to.
-            kernel._cache = _OptionalCache(function)
-        numba.config.CACHE_DIR = previous
+        kernel._cache = _OptionalCache(function)
     return cast(Function, kernel)
 
 

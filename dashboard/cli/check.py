@@ -1,4 +1,4 @@
-"""`bayescape check`: which of a saved run's edges to trust."""
+"""`bayescape check`: which of a saved run's links to trust."""
 
 import os
 from pathlib import Path
@@ -25,7 +25,7 @@ _CHECKS = ("bootstrap", "size-matched", "settings", "orders", "pc")
 @click.option("--known", type=click.Path(path_type=Path), metavar="FILE", help="A file or run to draw rows from.")
 @click.option("--rows", type=int, multiple=True, metavar="N", help="Its row count. Repeat the flag for a curve.")
 @click.option("--average-to", type=click.Path(path_type=Path), metavar="RUN", help="Save the averaged networks here.")
-@click.option("--threshold", default=0.7, show_default=True, help="The confidence that an averaged edge needs.")
+@click.option("--threshold", default=0.7, show_default=True, help="The confidence that an averaged link needs.")
 @worker_options
 def check(
     folder: Path,
@@ -38,7 +38,7 @@ def check(
     threshold: float,
     **options: Any,
 ) -> None:
-    """Check the edges of a saved RUN, and add the results to it."""
+    """Check the links of a saved RUN, and add the results to it."""
     from engine.storage import add_to_run, check_destination, save_run
 
     run = opened = open_saved(folder)
@@ -72,7 +72,7 @@ def show_checks(run: "engine.Run") -> None:
     for scale, variants in run.checks.orders.items():
         spread = pairwise_distances(variants)
         figures = {"scale": scale, "orders": len(variants), "least": min(spread), "most": max(spread)}
-        click.echo(_("{scale}: K2's graphs for {orders} orders differ by {least} to {most} edges.", **figures))
+        click.echo(_("{scale}: K2's graphs for {orders} orders differ by {least} to {most} links.", **figures))
     for scale, variant in run.checks.pc.items():
         found = evidence.against(run, scale, variant).classes
         agreed = found.same + found.turned

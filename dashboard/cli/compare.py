@@ -1,4 +1,4 @@
-"""`bayescape compare`: the edges in which two networks differ."""
+"""`bayescape compare`: the links in which two networks differ."""
 
 from pathlib import Path
 

@@ -19,7 +19,7 @@ MOST_CHANGES = 10
 @click.argument("source", type=click.Path(path_type=Path))
 @click.option("--out", required=True, type=click.Path(path_type=Path), metavar="RUN", help="The folder to save to.")
 @click.option("--overwrite", is_flag=True, help="Replace the run that is already there.")
-@click.option("--check", "checked", is_flag=True, help="Also run the usual checks, for a verdict on each edge.")
+@click.option("--check", "checked", is_flag=True, help="Also run the usual checks, for a verdict on each link.")
 @click.option("--validate", "targets", metavar="TARGET", multiple=True, help="Cross-validate this target.")
 @click.option("--folds", default=5, metavar="N", help="Folds for --validate.")
 @click.option("--graph-cases", type=float, metavar="N", help="What each line of the tables of --graph FILE is worth.")
@@ -77,7 +77,7 @@ def learn(
     if run.settings.graph is not None:
         click.echo("\n".join(describe_advice(run, run.scale())))
     elif run.edges.empty:
-        click.echo(_("No edges: no dependency in these data is strong enough to pay for its parameters."))
+        click.echo(_("No links: no dependency in these data is strong enough to pay for its parameters."))
     show_checks(run)
     click.echo(_("Saved to {path}", path=out))
 

@@ -27,7 +27,7 @@ def _names(text: str) -> list[str]:
 def _edge(text: str) -> list[str]:
     ends = [name.strip() for name in text.replace("→", _EDGE_SIGN).split(_EDGE_SIGN)]
     if len(ends) != 2 or not all(ends):
-        raise InputError(_('Write an edge as "PARENT->CHILD", in quotes, not as "{text}".', text=text))
+        raise InputError(_('Write a link as "PARENT->CHILD", in quotes, not as "{text}".', text=text))
     return ends
 
 

@@ -342,9 +342,9 @@ class Network:
             topological_order(self.parents)
         except graphlib.CycleError as error:
             cycle = " → ".join(self.names[variable] for variable in error.args[1])
-            raise InputError(_("The edges form a cycle: {cycle}.", cycle=cycle)) from None
+            raise InputError(_("The links form a cycle: {cycle}.", cycle=cycle)) from None
         if not self.reversible.issubset(arcs(self.parents)):
-            raise InputError(_("An edge that is marked reversible is not in the graph."))
+            raise InputError(_("A link that is marked reversible is not in the graph."))
 
 
 def _frozen(table: Floats) -> Floats:

@@ -37,7 +37,7 @@ def parents_of(names: Sequence[str], edges: Iterable[Edge]) -> tuple[tuple[int, 
         topological_order(parents)
     except CycleError as error:
         cycle = " → ".join(names[node] for node in error.args[1])
-        raise InputError(_("The edges form a cycle: {cycle}.", cycle=cycle)) from None
+        raise InputError(_("The links form a cycle: {cycle}.", cycle=cycle)) from None
     return parents
 
 

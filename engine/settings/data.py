@@ -55,7 +55,7 @@ class ColumnSettings(Checked):
 
     type: ColumnType | None = Field(None, description=N_("Read the column as numbers or as categories."))
     date_part: DatePart | None = Field(None, description=N_("Read the column as dates, and keep this part of each."))
-    role: Role | None = Field(None, description=N_("Colours the variable. Edges lead into a response."))
+    role: Role | None = Field(None, description=N_("Colours the variable. Links lead into a response."))
     bins: int | None = Field(None, ge=2, le=MAX_BINS, description=N_("Bins for this column."))
     binning: Binning | None = Field(None, description=N_("How this column is cut."))
     cuts: tuple[float, ...] = Field(

@@ -48,8 +48,8 @@ class Opinion(Checked):
 
 
 class KnowledgeSettings(Checked):
-    graph: tuple[Edge, ...] | None = Field(None, description=N_("Fit exactly these edges, and search for none."))
-    in_doubt: tuple[Edge, ...] = Field((), description=N_("Edges of the given graph that may point the other way."))
+    graph: tuple[Edge, ...] | None = Field(None, description=N_("Fit exactly these links, and search for none."))
+    in_doubt: tuple[Edge, ...] = Field((), description=N_("Links of the given graph that may point the other way."))
     states: dict[str, tuple[str, ...]] = Field(
         default_factory=dict, description=N_("A variable's states. One that is not in the data rests on opinion alone.")
     )

@@ -24,10 +24,10 @@ class SearchSettings(Checked):
 
     target: str | None = Field(None, description=N_("The variable to explain. States and links serve it first."))
     target_is: TargetKind = Field(
-        "outcome", description=N_("An outcome has no edge out of it. A cause, as in diagnosis, has none into it.")
+        "outcome", description=N_("An outcome has no link out of it. A cause, as in diagnosis, has none into it.")
     )
     responses_last: bool | None = Field(
-        None, description=N_("Edges lead into responses, not out to other variables, unless the data clearly disagree.")
+        None, description=N_("Links lead into responses, not out to other variables, unless the data clearly disagree.")
     )
     algorithm: Algorithm | None = Field(None, description=N_("How to search for the graph."))
     score: Score | None = Field(None, description=N_("What the search maximises."))
@@ -42,14 +42,14 @@ class SearchSettings(Checked):
         None, description=N_("K2's order of variables, or a rule that makes one. It limits hill climbing too.")
     )
     min_gain_share: float = Field(
-        0, ge=0, lt=1, description=N_("Drop edges that gain under this share of the largest.")
+        0, ge=0, lt=1, description=N_("Drop links that gain under this share of the largest.")
     )
     equivalent_sample_size: float = Field(1, ge=1e-3, le=1e6, description=N_("The weight of BDeu's prior, in rows."))
     alpha: float = Field(0.01, gt=0, lt=1, description=N_("Significance level of PC's tests."))
-    required: tuple[Edge, ...] = Field((), description=N_("Edges that must be in the graph."))
-    forbidden: tuple[Edge, ...] = Field((), description=N_("Edges that may not be in the graph."))
+    required: tuple[Edge, ...] = Field((), description=N_("Links that must be in the graph."))
+    forbidden: tuple[Edge, ...] = Field((), description=N_("Links that may not be in the graph."))
     tiers: tuple[tuple[str, ...], ...] = Field(
-        (), description=N_("Groups of variables; no edge leads to an earlier one.")
+        (), description=N_("Groups of variables; no link leads to an earlier one.")
     )
     seed: int = Field(0, ge=0, description=N_("Seed of all random choices."))
 

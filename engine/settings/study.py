@@ -22,7 +22,7 @@ class Settings(KnowledgeSettings, SearchSettings, DataSettings):
 
     preset: Preset = Field("recommended", description=N_("The rules that choose every value left automatic."))
     stable_threshold: float | None = Field(
-        None, gt=0, le=1, description=N_("Share of scales that makes an edge stable.")
+        None, gt=0, le=1, description=N_("Share of scales that makes a link stable.")
     )
     prior: float | None = Field(
         None, ge=0, description=N_("Use plain counts with this many rows of prior. Without it, tables borrow strength.")

@@ -42,7 +42,7 @@ def _describe(manifest: stored.Manifest) -> str:
     if manifest.decisions.updates:
         parts.append(_("updated with {source}", source=manifest.decisions.updates[-1].source))
     if settings.required or settings.forbidden or settings.tiers:
-        parts.append(_("with edge rules"))
+        parts.append(_("with link rules"))
     if manifest.averaging:
         parts.append(_("averaged"))
     if manifest.scales[0].data_hash is None:

@@ -54,7 +54,7 @@ def limit_to_order(rules: NDArray[np.uint8], order: Sequence[int], names: Sequen
     backwards = place[:, None] < place[None, :]
     for child, parent in np.argwhere(backwards & (rules == REQUIRED)):
         raise InputError(
-            _("The edge {edge} is required, but goes against the order.", edge=f"{names[parent]} → {names[child]}")
+            _("The link {edge} is required, but goes against the order.", edge=f"{names[parent]} → {names[child]}")
         )
     return np.where(backwards, np.uint8(FORBIDDEN), rules)
 
@@ -92,8 +92,8 @@ def _follow_formula(name: str, rules: NDArray[np.uint8], index: dict[str, int], 
 def _check_names(index: dict[str, int], settings: SearchSettings) -> None:
     order = settings.order if isinstance(settings.order, tuple) else ()
     groups: dict[str, Iterable[Sequence[str]]] = {
-        _("required edges"): settings.required,
-        _("forbidden edges"): settings.forbidden,
+        _("required links"): settings.required,
+        _("forbidden links"): settings.forbidden,
         _("tiers"): settings.tiers,
         _("order"): [order],
     }
@@ -123,13 +123,13 @@ def _check_required(
         topological_order(parents)
     except CycleError as error:
         cycle = " → ".join(names[node] for node in error.args[1])
-        raise InputError(_("The required edges form a cycle: {cycle}.", cycle=cycle)) from None
+        raise InputError(_("The required links form a cycle: {cycle}.", cycle=cycle)) from None
     for parent, child in settings.required:
         edge = f"{parent} → {child}"
         if (parent, child) in settings.forbidden:
-            raise InputError(_("The edge {edge} is both required and forbidden.", edge=edge))
+            raise InputError(_("The link {edge} is both required and forbidden.", edge=edge))
         if rules[index[child], index[parent]] == FORBIDDEN:
-            raise InputError(_("The edge {edge} is both required and against the tiers.", edge=edge))
+            raise InputError(_("The link {edge} is both required and against the tiers.", edge=edge))
     limit = MAX_PARENTS if settings.max_parents is None else settings.max_parents
     for child, family in zip(names, parents, strict=True):
         if len(family) > limit:

@@ -3,7 +3,7 @@
 from engine.text.catalogue import N_
 
 TEMPLATES: dict[str, str | tuple[str, str]] = {
-    "few_scales": N_("With one or two scales, an edge must be in all of them."),
+    "few_scales": N_("With one or two scales, a link must be in all of them."),
     "majority_of_scales": N_("A clear majority of the {scales} scales."),
     "one_restart": N_("This search makes no random choice, so once is enough."),
     "few_variables": N_("There are only {variables} variables."),
@@ -19,18 +19,18 @@ TEMPLATES: dict[str, str | tuple[str, str]] = {
     "greedy_search_and_roles": N_("This search can lose a strong link if it may not try both directions."),
     "responses_last": N_("A response is taken to be an outcome of the other variables."),
     "classic_links": N_("The graph is the one that the search finds."),
-    "classic_roles": N_("Roles forbid no edge."),
+    "classic_roles": N_("Roles forbid no link."),
     "classic_prior": N_("The textbook tables: counts, and one imaginary row so that nothing unseen is impossible."),
     "no_step_limit": N_("No limit: the search goes on until no move helps."),
-    "rounding_noise": N_("Only rounding noise is ignored; the score prices each edge."),
+    "rounding_noise": N_("Only rounding noise is ignored; the score prices each link."),
     "classic_parents": N_("{rows:,} rows for {variables} variables can support tables with up to {limit} parents."),
-    "classic_search": N_("The textbook search: add, remove or reverse one edge at a time."),
+    "classic_search": N_("The textbook search: add, remove or reverse one link at a time."),
     "classic_score": N_("The textbook score: fit, less a price for each free parameter."),
     "classic_steps": N_("It grows with the variables, scales and parent limit, up to a cap."),
     "classic_gain": N_("With {rows:,} rows, smaller gains are noise."),
     "parallel_tasks": N_("{tasks} parallel tasks, shared between the scales."),
     "required_table_too_large": N_(
         "The required parents of {name} would give it a table of {cells:,} cells; the limit is {limit:,}."
-        " Require fewer edges, or use fewer states."
+        " Require fewer links, or use fewer states."
     ),
 }

@@ -14,7 +14,7 @@ from engine.text import _
 
 if TYPE_CHECKING:
     from engine.inference import Network, Scenario, Stakes
-    from engine.runs import Run
+    from engine.runs import Presentation, Run
 
 NETWORKS = ".networks"
 
@@ -31,6 +31,7 @@ class Imported(NamedTuple):
     file: Path | None  # The dashboard's own copy, with the scenarios beside it. None if it could not be saved.
     scenarios: "dict[str, Scenario]"
     stakes: "Stakes | None" = None  # Those in the file, until others are saved beside it.
+    presentation: "Presentation | None" = None
 
 
 def keep_run(files: Files, run: "Run", folder: Path | None = None, since: "Run | None" = None) -> Kept:

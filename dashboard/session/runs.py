@@ -42,8 +42,9 @@ def start_learning(space: Workspace) -> None:
         run = engine.learn(study, settings, progress=progress, checkpoints=checkpoint_folder(files))
         carried = carry_scenarios(scenarios, run)
         stakes = carry_stakes(earlier.stakes, run) if earlier and same_data else run.stakes
+        shown = earlier.presentation.carried_to(run.variables) if earlier and same_data else run.presentation
         progress.check()
-        kept = keep_run(files, replace(run, scenarios=carried, stakes=stakes))
+        kept = keep_run(files, replace(run, scenarios=carried, stakes=stakes, presentation=shown))
         if left := [name for name in scenarios if name not in carried]:
             warnings.append(
                 _("What does not fit the new network stays with the earlier run: {names}.", names=listed(left))

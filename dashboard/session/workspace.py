@@ -20,7 +20,7 @@ from engine.text import _
 if TYPE_CHECKING:
     from engine.data import Source, Study
     from engine.inference import Scenario, Stakes
-    from engine.runs import Run
+    from engine.runs import Presentation, Run
 
 Result = TypeVar("Result")
 Tone = Literal["info", "success", "warning", "error"]
@@ -274,19 +274,49 @@ class Workspace:
         elif self.run:
             self.run = with_questions(self.run, self.run.scenarios, stakes)
 
+    @property
+    def presentation(self) -> "Presentation":
+        from engine.runs import Presentation
+
+        shown = self.imported or self.run
+        return (shown and shown.presentation) or Presentation()
+
+    def present(self, **changes: Any) -> None:
+        """Change some fields of the presentation."""
+        self.edit_presentation(lambda saved: saved.but(**changes))
+
+    def edit_presentation(self, change: Callable[["Presentation"], "Presentation"]) -> None:
+        """`change` is given the presentation as it is saved at this moment, by whichever tab."""
+        from engine.storage import edit_presentation
+        from engine.storage.work import with_presentation
+
+        if folder := self.scenario_folder:
+            presentation = edit_presentation(folder, change, self.run.id if self.run and not self.imported else None)
+        else:
+            presentation = change(self.presentation)
+        if self.imported:
+            self.imported = self.imported._replace(presentation=presentation)
+        elif self.run:
+            self.run = with_presentation(self.run, presentation)
+
     def read_saved_work(self) -> None:
         """Take in the checks and scenarios that other tabs and commands have saved since the last page."""
         folder, run = self.scenario_folder, self.run
         if folder is None:
             return
         from engine.storage.reading import stored_id
-        from engine.storage.work import read_scenarios, read_stakes, read_work
+        from engine.storage.work import read_presentation, read_scenarios, read_stakes, read_work, with_presentation
 
         if self.imported:
             stakes = read_stakes(folder) or self.imported.stakes
-            self.imported = self.imported._replace(scenarios=read_scenarios(folder), stakes=stakes)
+            self.imported = self.imported._replace(
+                scenarios=read_scenarios(folder), stakes=stakes, presentation=read_presentation(folder)
+            )
         elif run and folder.is_dir() and self._read_at != (changed := folder.stat().st_mtime_ns):
             work, self._read_at = read_work(folder), changed  # Each write renames a file into the folder.
             news = (work.checks, work.scenarios, work.stakes) != (run.checks, run.scenarios, run.stakes)
-            if news and not work.damaged and stored_id(folder) == run.id:
-                self.run = replace(run, checks=work.checks, scenarios=work.scenarios, stakes=work.stakes)
+            reworded = work.presentation != run.presentation
+            if (news or reworded) and not work.damaged and stored_id(folder) == run.id:
+                if news:
+                    run = replace(run, checks=work.checks, scenarios=work.scenarios, stakes=work.stakes)
+                self.run = with_presentation(run, work.presentation)

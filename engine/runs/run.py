@@ -24,6 +24,7 @@ from engine.model.update import Update
 from engine.runs import check_tables, neighbours, tables
 from engine.runs.directions import doubting_network
 from engine.runs.locating import locate
+from engine.runs.presentation import Presentation
 from engine.runs.recipe import Averaging, Recipe, States
 from engine.runs.results import Results
 from engine.settings import Settings
@@ -67,6 +68,7 @@ class Run(Results):
     averaging: Averaging | None = None
     scenarios: dict[str, Scenario] = field(default_factory=dict)
     stakes: Stakes = field(default_factory=Stakes)
+    presentation: Presentation = field(default_factory=Presentation)
     warnings: tuple[str, ...] = ()  # On files of the saved run that could not be read.
     checkpoints: Path | None = None  # Removed once the run is saved.
     known_id: str | None = None

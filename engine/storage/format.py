@@ -24,6 +24,7 @@ FORMAT = 2
 MANIFEST = "run.json"
 SCENARIOS = "scenarios.json"
 STAKES = "stakes.json"
+PRESENTATION = "presentation.json"
 CHECKS = "checks.json"
 TABLES = "tables.parquet"
 ROWS = "rows.parquet"
@@ -33,7 +34,8 @@ MAP = "map.parquet"
 REPORT = "bn_report.md"
 
 OWN_FILE = re.compile(
-    r"(run|scenarios|stakes|checks)\.json|bn_(overview|edges|edge_stability|edge_verdicts)\.csv|bn_report\.md"
+    r"(run|scenarios|stakes|presentation|checks)\.json"
+    r"|bn_(overview|edges|edge_stability|edge_verdicts)\.csv|bn_report\.md"
     r"|scale_\d+\w*/((tables|rows|values|positions|map)\.parquet|bn_(discretization|cpt|markov_blanket)\.csv)"
 )
 # What `bayescape report` adds. Left beside another run, these would pass for its results.

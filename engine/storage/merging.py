@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from engine.inference import Scenario, Stakes
+from engine.runs import Presentation
 from engine.stability.checks import Checks
 from engine.text import free_name
 
@@ -52,6 +53,14 @@ def merged_stakes(first: Stakes, second: Stakes, base: Stakes) -> Stakes:
     aims = [{"target": own.target, "state": own.state, "goal": own.goal} for own in (first, second, base)]
     aim = aims[1] if aims[0] == aims[2] else aims[0]
     return Stakes.of(**_merged(vars(first), vars(second), vars(base)) | aim | {"levers": levers})
+
+
+def merged_presentation(first: Presentation, second: Presentation, base: Presentation) -> Presentation:
+    """Part by part, and name by name. Where both changed the same one, that of `first`."""
+    named = {**second.short_names, **first.short_names}
+    short_names = _merged(*({name: own.short(name) for name in named} for own in (first, second, base)))
+    kept = {name: short for name, short in short_names.items() if short != name}
+    return Presentation.of(**_merged(vars(first), vars(second), vars(base)) | {"short_names": kept})
 
 
 def merged_scenarios(first: Scenarios, second: Scenarios, base: Scenarios) -> dict[str, Scenario]:

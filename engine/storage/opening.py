@@ -94,6 +94,7 @@ def _read_run(read: Reader) -> Run:
         checks=work.checks,
         scenarios=work.scenarios,
         stakes=work.stakes,
+        presentation=work.presentation,
         warnings=(*warnings, *lost),
         known_id=manifest.id,
     )

@@ -9,15 +9,23 @@ from pathlib import Path
 from engine.errors import InputError
 from engine.files import plain_write_errors, write_whole
 from engine.inference import Scenario, Stakes
-from engine.runs import Run, carry_scenarios
+from engine.runs import Presentation, Run, carry_scenarios
 from engine.runs.run import carry_stakes
 from engine.storage import format as stored
 from engine.storage import writing
 from engine.storage.folders import locked, previous_folder, replace_folder
-from engine.storage.merging import merged_checks, merged_scenarios, merged_stakes
+from engine.storage.merging import merged_checks, merged_presentation, merged_scenarios, merged_stakes
 from engine.storage.opening import read_folder
 from engine.storage.reading import stored_id
-from engine.storage.work import Work, fitted_to, read_scenarios, read_stakes, read_work, with_questions
+from engine.storage.work import (
+    Work,
+    fitted_to,
+    read_presentation,
+    read_scenarios,
+    read_stakes,
+    read_work,
+    with_questions,
+)
 from engine.text import _, free_name
 
 
@@ -51,7 +59,7 @@ def save_run(run: Run, folder: Path, overwrite: bool = False, base: Work | None 
     """Write a whole run, or leave what was there.
 
     Over another save of the same run, whatever has been added to that one since `base` is kept. A different
-    run that is replaced passes on its scenarios and stakes.
+    run that is replaced passes on its scenarios, stakes and short names.
     """
     if not folder.exists() or not overwrite:
         check_destination(folder, overwrite)  # Before the lock makes any folder above it.
@@ -69,6 +77,9 @@ def save_run(run: Run, folder: Path, overwrite: bool = False, base: Work | None 
                     run.scenarios, inherited, {n: own for n, own in base.scenarios.items() if n in inherited}
                 ),
                 stakes=carry_stakes(read_stakes(folder) or Stakes(), run) if run.stakes == Stakes() else run.stakes,
+                presentation=merged_presentation(
+                    run.presentation, read_presentation(folder).carried_to(run.variables), Presentation()
+                ),
             )
         replace_folder(folder, writing.all_files(run), keep_reports=same)
     _drop_checkpoints(run)
@@ -127,6 +138,17 @@ def edit_stakes(
     return stakes
 
 
+def edit_presentation(
+    folder: Path, change: Callable[[Presentation], Presentation], run_id: str | None = None
+) -> Presentation:
+    """Replace the presentation that is saved now with what `change` makes of it. `run_id` is the run expected there."""
+    with locked(folder):
+        presentation = change(_work_to_edit(folder, stored.PRESENTATION, run_id).presentation)
+        folder.mkdir(exist_ok=True)
+        _write_each(folder, [(stored.PRESENTATION, presentation.model_dump_json(indent=1).encode())])
+    return presentation
+
+
 def _work_to_edit(folder: Path, file: str, run_id: str | None) -> Work:
     """What is saved now, under the folder's lock. The file that is about to be written is set aside if damaged."""
     if run_id:
@@ -149,7 +171,7 @@ def _expect_saved(folder: Path, run_id: str) -> None:
 
 
 def _work_of(run: Run) -> Work:
-    return Work(run.checks, run.scenarios, run.stakes)
+    return Work(run.checks, run.scenarios, run.stakes, run.presentation)
 
 
 def _with_work(run: Run, first: Work, second: Work, base: Work) -> Run:
@@ -158,6 +180,7 @@ def _with_work(run: Run, first: Work, second: Work, base: Work) -> Run:
         checks=merged_checks(first.checks, second.checks, base.checks),
         scenarios=merged_scenarios(first.scenarios, second.scenarios, base.scenarios),
         stakes=merged_stakes(first.stakes, second.stakes, base.stakes),
+        presentation=merged_presentation(first.presentation, second.presentation, base.presentation),
         warnings=(),
     )
 
@@ -169,6 +192,8 @@ def _work_in(folder: Path, run: Run, base: Work) -> Work:
         _set_aside(folder / name)
     if stored.STAKES in work.damaged:
         work = replace(work, stakes=base.stakes)
+    if stored.PRESENTATION in work.damaged:
+        work = replace(work, presentation=base.presentation)
     return replace(work, scenarios=base.scenarios) if stored.SCENARIOS in work.damaged else work
 
 

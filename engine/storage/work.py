@@ -1,4 +1,4 @@
-"""What is added to a run after it is learned: checks, scenarios and stakes."""
+"""What is added to a run after it is learned: checks, scenarios, stakes and its presentation."""
 
 import copy
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.inference import Scenario, Stakes
-from engine.runs import Run
+from engine.runs import Presentation, Run
 from engine.stability.checks import Checks
 from engine.storage import format as stored
 from engine.storage.bounds import checks_belong
@@ -20,6 +20,7 @@ class Work:
     checks: Checks = field(default_factory=Checks)
     scenarios: dict[str, Scenario] = field(default_factory=dict)
     stakes: Stakes = field(default_factory=Stakes)
+    presentation: Presentation = field(default_factory=Presentation)
     damaged: tuple[str, ...] = ()  # The files that could not be read.
 
 
@@ -27,6 +28,13 @@ def with_questions(run: Run, scenarios: dict[str, Scenario], stakes: Stakes) -> 
     """Unlike `replace`, this keeps the run's networks, and so all that has been worked out about them."""
     twin = copy.copy(run)
     vars(twin).update(scenarios=dict(scenarios), stakes=stakes)
+    return twin
+
+
+def with_presentation(run: Run, presentation: Presentation) -> Run:
+    """As `with_questions`."""
+    twin = copy.copy(run)
+    vars(twin).update(presentation=presentation)
     return twin
 
 
@@ -52,6 +60,11 @@ def read_stakes(folder: Path) -> Stakes | None:
     return stakes
 
 
+def read_presentation(folder: Path) -> Presentation:
+    """The presentation that is saved in a folder now. An empty one if there is no such file, or it is damaged."""
+    return read_json(folder_reader(folder), stored.PRESENTATION, Presentation.model_validate) or Presentation()
+
+
 def work_from(read: Reader) -> Work:
     checks = read_json(read, stored.CHECKS, stored.CHECKS_JSON.validate_python)
     scenarios = read_json(read, stored.SCENARIOS, stored.SCENARIOS_JSON.validate_python)
@@ -59,7 +72,10 @@ def work_from(read: Reader) -> Work:
     stakes = read_json(read, stored.STAKES, Stakes.model_validate)
     if stakes is None and _exists(read, stored.STAKES):  # Earlier releases wrote none.
         damaged.append(stored.STAKES)
-    return Work(checks or Checks(), scenarios or {}, stakes or Stakes(), tuple(damaged))
+    presentation = read_json(read, stored.PRESENTATION, Presentation.model_validate)
+    if presentation is None and _exists(read, stored.PRESENTATION):
+        damaged.append(stored.PRESENTATION)
+    return Work(checks or Checks(), scenarios or {}, stakes or Stakes(), presentation or Presentation(), tuple(damaged))
 
 
 def _exists(read: Reader, name: str) -> bool:

@@ -69,6 +69,7 @@ def stakes_files(run: Run) -> Files:
 
 
 def work_files(run: Run) -> Files:
+    yield stored.PRESENTATION, run.presentation.model_dump_json(indent=1).encode()
     yield _stakes_file(run)
     yield from scenario_files(run)
 

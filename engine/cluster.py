@@ -27,8 +27,13 @@ def on_cluster(address: str, shared: dict[int, Any]) -> Iterator[dict[int, Any]]
     """Send each shared value once, and yield the futures that stand for them in tasks."""
     try:
         client = Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(_("No Dask scheduler answers at {address}: {cause}", address=address, cause=error)) from None
+    except (OSError, ValueError):
+        raise InputError(
+            _(
+                "No Dask scheduler answers at {address}. Check that it is running, and the address that it printed.",
+                address=address,
+            )
+        ) from None
     with client, joblib.parallel_config(_Backend(client=client), n_jobs=-1):
         try:
             client.wait_for_workers(1, timeout=PATIENCE_SECONDS)

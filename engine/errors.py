@@ -1,6 +1,27 @@
 """The errors that callers are meant to catch."""
 
+import errno
+
 from engine.text import Note
+
+_SYSTEM_CAUSES = {
+    errno.ENOENT: "not_there",
+    errno.EACCES: "not_permitted",
+    errno.EPERM: "not_permitted",
+    errno.EROFS: "read_only_disk",
+    errno.ENOSPC: "disk_full",
+    errno.EDQUOT: "disk_full",
+    errno.EISDIR: "is_folder",
+    errno.ENOTDIR: "not_folder",
+    errno.EEXIST: "name_taken",
+    errno.ENOTEMPTY: "name_taken",
+    errno.ENAMETOOLONG: "name_too_long",
+    errno.ELOOP: "link_loop",
+    errno.EBUSY: "in_use",
+    errno.EADDRINUSE: "in_use",
+    errno.EADDRNOTAVAIL: "not_this_machine",
+    errno.EIO: "disk_fault",
+}
 
 
 class InputError(ValueError):
@@ -18,3 +39,15 @@ class ImpossibleEvidence(InputError):
 
 class Cancelled(Exception):
     """Work stopped because its `Progress` was cancelled."""
+
+
+def system_cause(error: OSError) -> Note:
+    """Why the operating system refused, as a clause in our own words. Only a rare cause is quoted as it came.
+
+    Example:
+        >>> str(system_cause(PermissionError(errno.EACCES, "Access is denied")))
+        'permission is denied'
+    """
+    if error.errno in _SYSTEM_CAUSES:
+        return Note.of(_SYSTEM_CAUSES[error.errno])
+    return Note.of("system_says", text=error.strerror or str(error))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from engine.errors import InputError
+from engine.errors import InputError, system_cause
 from engine.text import _
 
 
@@ -41,4 +41,4 @@ def plain_write_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(_("Cannot write {path}: {cause}.", path=path, cause=error.strerror or error)) from None
+        raise InputError(_("Cannot write {path}: {cause}.", path=path, cause=system_cause(error))) from None

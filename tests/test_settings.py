@@ -49,7 +49,7 @@ def test_a_given_value_is_kept_and_others_follow_it():
 
 @pytest.mark.parametrize(
     ("values", "message"),
-    [({"bins": 1}, "bins cannot be 1"), ({"score": "mdl"}, "sparse-aic"), ({"binz": 3}, "no setting called binz")],
+    [({"bins": 1}, "bins cannot be 1"), ({"score": "mdl"}, "sparse-aic"), ({"binz": 3}, 'called "binz"')],
 )
 def test_a_wrong_setting_is_named(values, message):
     with pytest.raises(InputError, match=message):

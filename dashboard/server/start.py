@@ -23,7 +23,7 @@ from dashboard.server import hosting
 from dashboard.server.guard import Guard
 from dashboard.server.preparing import prepare_in_background
 from dashboard.widgets.text import show_failure
-from engine.errors import InputError
+from engine.errors import InputError, system_cause
 from engine.text import _
 
 HERE = Path(__file__).parent.parent
@@ -79,7 +79,7 @@ def _listen(host: str, port: int | None) -> socket.socket:
         try:
             return socket.create_server((host, candidate), family=family)
         except OSError as error:
-            cause = error.strerror
+            cause = system_cause(error)
     where = {"host": host, "port": port or USUAL_PORTS[0], "cause": cause}
     raise InputError(_("Cannot listen on {host}, port {port}: {cause}. Try another --port or --host.", **where))
 

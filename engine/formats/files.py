@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.data.read.encoding import find_encoding
-from engine.errors import InputError
+from engine.errors import InputError, system_cause
 from engine.files import write_whole
 from engine.formats import bif, drawings, genie, hugin, netica, xmlbif
 from engine.formats.decisions import Diagram, stakes_of
@@ -162,7 +162,7 @@ def _text(path: Path, data: bytes | None) -> str:
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(_("It is not a whole gzip file.")) from None
     except OSError as error:
-        raise InputError(_("{cause}.", cause=error.strerror)) from None
+        raise InputError(_("It cannot be read: {cause}.", cause=system_cause(error))) from None
     if len(data) > limit:
         raise InputError(_("It is larger than the limit of {limit} MB.", limit=limit // 2**20))
     try:

@@ -10,7 +10,7 @@ from defusedxml.ElementTree import fromstring
 from lark import Lark, UnexpectedInput
 
 from engine.errors import InputError
-from engine.text import _
+from engine.text import _, quoted
 
 # JavaBayes writes it in capitals, which XML forbids. The text is decoded already, so it has nothing more to say.
 _DECLARATION = re.compile(r"\A<\?xml\s[^>\n]*>", re.IGNORECASE)
@@ -26,7 +26,9 @@ def parse_text(grammar: str, text: str, comment: str) -> list[Any]:
         if getattr(getattr(error, "token", None), "type", None) == "$END":
             raise InputError(_("It ends too early, so it may have been cut off.")) from None
         found = bare[error.pos_in_stream or 0 :][:40].partition("\n")[0].strip()
-        raise InputError(_("Line {line} is not understood, at {found!r}.", line=error.line, found=found)) from None
+        raise InputError(
+            _("Line {line} is not understood, at {found}.", line=error.line, found=quoted(found))
+        ) from None
 
 
 def parse_xml(text: str) -> Element:
@@ -37,7 +39,10 @@ def parse_xml(text: str) -> Element:
             _("It defines XML entities, which a network has no use for and are not safe to read.")
         ) from None
     except ParseError as error:
-        raise InputError(_("It is not well-formed XML: {error}.", error=error)) from None
+        line, column = error.position
+        raise InputError(
+            _("It is not well-formed XML, near line {line}, character {character}.", line=line, character=column + 1)
+        ) from None
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2].lower()
     return root

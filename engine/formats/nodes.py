@@ -4,7 +4,9 @@ import graphlib
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +16,7 @@ from engine.inference.factors import Floats
 from engine.inference.network import Network
 from engine.model.estimation import MAX_TABLE_CELLS as MAX_CELLS
 from engine.model.variable import Variable
-from engine.text import _, ngettext
+from engine.text import _, ngettext, quoted
 
 MAX_VARIABLES = 5_000
 MAX_PARENTS = 30
@@ -167,12 +169,19 @@ def check_size(name: str, values: Floats, size: int) -> Floats:
 
 
 def read_numbers(name: str, text: str) -> Floats:
+    words = text.replace(",", " ").split()
     try:
-        return np.array(text.replace(",", " ").split(), np.float64)
-    except ValueError as error:
-        raise InputError(
-            _("The table of {name} holds something that is not a number ({error!s:.100}).", name=name, error=error)
-        ) from None
+        return np.array(words, np.float64)
+    except ValueError:
+        odd = quoted(next(filterfalse(_is_number, words), text))
+        raise InputError(_("The table of {name} holds {entry}, which is not a number.", name=name, entry=odd)) from None
+
+
+def _is_number(word: str) -> bool:
+    with suppress(ValueError):
+        float(word)
+        return True
+    return False
 
 
 def write_rows(table: Floats, separator: str = " ") -> list[str]:

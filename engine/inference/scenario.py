@@ -5,7 +5,8 @@ from typing import Any, Self
 from pydantic import ValidationError, field_validator
 
 from engine.errors import InputError
-from engine.settings.base import Checked, describe
+from engine.settings.base import Checked
+from engine.settings.wrong_values import describe
 from engine.text import _
 
 Finding = str | tuple[str, ...] | dict[str, float]  # A state or raw value; any of several; or likelihoods by state.

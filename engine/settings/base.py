@@ -5,8 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from engine.errors import InputError
-from engine.text import _
+from engine.settings.wrong_values import WrongValue
 
 
 class Checked(BaseModel):
@@ -24,7 +23,7 @@ class Checked(BaseModel):
         try:
             return cls(**values)
         except ValidationError as error:
-            raise InputError(describe(error)) from None
+            raise WrongValue.of(error) from None
 
     def but(self, /, **changes: Any) -> Self:
         """A copy with some values changed."""
@@ -40,23 +39,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     return value.tolist() if hasattr(value, "tolist") else value
-
-
-def describe(error: ValidationError) -> str:
-    """One sentence for each wrong value."""
-    sentences = []
-    for fault in error.errors():
-        name = ".".join(str(part) for part in fault["loc"])
-        if fault["type"] == "extra_forbidden":
-            sentences.append(_("There is no setting called {name}.", name=name))
-        elif fault["type"] == "value_error":
-            sentences.append(str(fault["ctx"]["error"]))
-        elif fault["type"] == "tuple_type":
-            sentences.append(_("{name} cannot be {value!r:.80}. It should be a list.", name=name, value=fault["input"]))
-        elif fault["type"] == "missing":
-            sentences.append(_("{name} is missing.", name=name))
-        else:
-            sentences.append(
-                _("{name} cannot be {value!r:.80}. {rule}.", name=name, value=fault["input"], rule=fault["msg"])
-            )
-    return " ".join(sentences)

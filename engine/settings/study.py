@@ -7,14 +7,16 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator
 
-from engine.errors import InputError
+from engine.errors import InputError, system_cause
 from engine.settings.data import MAX_BINS, MAX_STATES, Binning, DataSettings, Grouping
 from engine.settings.formulas import inputs_of
 from engine.settings.knowledge import KnowledgeSettings
 from engine.settings.search import MAX_PARENTS, Algorithm, Score, SearchSettings
-from engine.text import N_, _
+from engine.text import N_, _, listed
 
 Preset = Literal["recommended", "classic"]
+
+TOO_DEEP = N_("{name} is not a settings file. It is nested too deeply.")
 
 
 class Settings(KnowledgeSettings, SearchSettings, DataSettings):
@@ -67,19 +69,50 @@ class Settings(KnowledgeSettings, SearchSettings, DataSettings):
 
     @classmethod
     def from_json(cls, content: bytes, name: str) -> Self:
+        """The settings in a file's `content`. A refusal calls the file by its `name`."""
+        values = _named_values(content, name)
         try:
-            return cls.of(**json.loads(content))
-        except (ValueError, TypeError) as error:
-            raise InputError(_("{name} is not a settings file. {cause}", name=name, cause=error)) from None
+            return cls.of(**values)
+        except InputError as error:
+            raise InputError(_("The settings in {name} cannot be used. {cause}", name=name, cause=error)) from None
         except RecursionError:
-            raise InputError(_("{name} is not a settings file. It is nested too deeply.", name=name)) from None
+            raise InputError(_(TOO_DEEP, name=name)) from None
 
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
             return cls.from_json(path.read_bytes(), path.name)
         except OSError as error:
-            raise InputError(_("Cannot read {name}: {cause}.", name=path.name, cause=error.strerror)) from None
+            raise InputError(_("Cannot read {name}: {cause}.", name=path.name, cause=system_cause(error))) from None
+
+
+def _named_values(content: bytes, name: str) -> dict[str, Any]:
+    def each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        values = dict(pairs)
+        if twice := [key for key, value in pairs if value is not values[key] and value != values[key]]:
+            raise InputError(_("{name} gives two different values for {keys}.", name=name, keys=listed(twice)))
+        return values
+
+    if not content.strip():
+        raise InputError(_("{name} is empty.", name=name))
+    try:
+        values = json.loads(content, object_pairs_hook=each_once)
+    except InputError:
+        raise
+    except UnicodeError:
+        raise InputError(_("{name} is not a settings file, or it was not saved as UTF-8 text.", name=name)) from None
+    except json.JSONDecodeError as error:
+        where = {"name": name, "line": error.lineno, "character": error.colno}
+        raise InputError(
+            _("{name} is not a settings file, or it has a slip near line {line}, character {character}.", **where)
+        ) from None
+    except ValueError:  # Python reads no number of thousands of digits.
+        values = None
+    except RecursionError:
+        raise InputError(_(TOO_DEEP, name=name)) from None
+    if not isinstance(values, dict):
+        raise InputError(_("{name} is not a settings file. It does not list settings by their names.", name=name))
+    return values
 
 
 class Resolved(Settings):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from engine.errors import InputError
+from engine.errors import InputError, system_cause
 from engine.files import plain_write_errors, write_whole
 from engine.storage import format as stored
 from engine.text import _
@@ -91,7 +91,7 @@ def _swap(folder: Path, draft: Path) -> None:
         message = _(
             "Cannot replace {folder}: {cause}. If one of its files is open in another program, close it and try again.",
             folder=folder,
-            cause=error.strerror or error,
+            cause=system_cause(error),
         )
         raise InputError(message) from None
     with suppress(OSError):  # Half removed, it must not be taken for the run.

@@ -12,8 +12,8 @@ from typing import Any
 import pyarrow as pa
 from pydantic import ValidationError
 
-from engine.errors import InputError
-from engine.settings.base import describe
+from engine.errors import InputError, system_cause
+from engine.settings.wrong_values import describe
 from engine.storage import format as stored
 from engine.text import _, joined
 
@@ -43,10 +43,10 @@ def naming(name: str) -> Iterator[None]:
     except InputError:
         raise
     except ValidationError as error:
-        raise InputError(_("{name} is damaged. {cause}", name=name, cause=describe(error)[:300])) from None
+        raise InputError(_("{name} is damaged. {cause}", name=name, cause=describe(error))) from None
     except (OSError, *_DAMAGE) as error:
-        if cause := getattr(error, "strerror", None):
-            raise InputError(_("Cannot read {name}: {cause}.", name=name, cause=cause)) from None
+        if isinstance(error, OSError) and error.errno:
+            raise InputError(_("Cannot read {name}: {cause}.", name=name, cause=system_cause(error))) from None
         raise InputError(_("{name} is missing, changed or damaged.", name=name)) from None
 
 

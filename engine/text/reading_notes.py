@@ -26,7 +26,7 @@ TEMPLATES: dict[str, str | tuple[str, str]] = {
         "{table}, row {row:,}: there are {cells} cells, but the table has {count:,}."
         " Put quotes around cells that hold the separator, or set the separator."
     ),
-    "bad_workbook": N_("{table} is not a workbook that can be read: {cause}."),
+    "bad_workbook": N_("{table} is not a workbook that can be read. It may be damaged, or have a password."),
     "no_sheet": N_('{table} has no table on a sheet called "{sheet}". Its sheets are {sheets}.'),
     "bad_bytes": N_('{table}: the column "{column}" holds bytes that are not valid text.'),
     "all_skipped": N_("{table} ends within the rows to skip."),

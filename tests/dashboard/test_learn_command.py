@@ -59,7 +59,7 @@ def test_learn_check_and_compare(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--bins", "many"], "bins cannot be 'many'"),
+        (["--bins", "many"], 'bins cannot be "many"'),
         (["--required", "asia"], "PARENT->CHILD"),
         (["--variables", "asia,lungs"], 'Did you mean "lung"?'),
         (["--settings", "nowhere.json"], "Cannot read nowhere.json"),

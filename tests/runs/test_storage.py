@@ -114,9 +114,9 @@ def test_a_full_disk_leaves_the_old_run_whole(run, tmp_path, monkeypatch):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", fill_up)
-    with pytest.raises(engine.InputError, match="No space left"):
+    with pytest.raises(engine.InputError, match="the disk is full"):
         engine.average(run).save(tmp_path / "run", overwrite=True)
-    with pytest.raises(engine.InputError, match="No space left"):
+    with pytest.raises(engine.InputError, match="the disk is full"):
         edit_scenarios(tmp_path / "run", dict.clear)
     assert_same(engine.open_run(tmp_path / "run"), run)
     assert [path.name for path in tmp_path.iterdir()] == ["run"]

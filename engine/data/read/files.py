@@ -28,7 +28,7 @@ from engine.data.read.vector import (
     read_zipped_shapefile,
 )
 from engine.data.read.workbook import read_workbook
-from engine.errors import InputError
+from engine.errors import InputError, system_cause
 from engine.settings.data import DataSettings
 from engine.text import Note
 
@@ -130,7 +130,7 @@ def read_bytes(file: File) -> bytes:
     except UnicodeError as error:
         raise InputError(Note.of("opened_as_text", table=file.name, encoding=error.args[0])) from None
     except OSError as error:
-        raise InputError(Note.of("cannot_read", table=file.name, cause=str(error.strerror))) from None
+        raise InputError(Note.of("cannot_read", table=file.name, cause=system_cause(error))) from None
     return content
 
 

@@ -47,8 +47,8 @@ def open_sheets(name: str, content: bytes, wanted: str | None = None) -> dict[st
             and (sheet.visible == SheetVisibleEnum.Visible or sheet.name == wanted)
         }
         fractions = xls_percent_cells(content) if content.startswith(LEGACY_EXCEL) else {}
-    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ValueError) as error:
-        raise InputError(Note.of("bad_workbook", table=name, cause=str(error))) from None
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ValueError):
+        raise InputError(Note.of("bad_workbook", table=name)) from None
     sheets = {title: Sheet(grid, fractions.get(title, [])) for title, grid in grids.items() if grid.height}
     if not sheets:
         raise InputError(Note.of("empty", table=name))

@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard import assets, navigation
 from dashboard.server.preparing import wait_for_imports
 from dashboard.session.state import catch_up
-from dashboard.widgets.frame import show_notices
+from dashboard.widgets.frame import show_stray_notices
 from dashboard.widgets.progress import job_panel, refused_entries
 from dashboard.widgets.text import plain_errors
 
@@ -23,7 +23,7 @@ with st.container(key="frame"):
     job_panel()
     refused_entries()
     if page.url_path:
-        show_notices()
+        show_stray_notices(page.url_path)
 
 with plain_errors():
     page.run()

@@ -59,6 +59,7 @@ class Workspace:
         self.job: Job[Any] | None = None
         self._show_result: Callable[[Workspace, Any], object] = Workspace.show
         self.notices: list[tuple[str, Tone]] = []  # Shown once, on the next page drawn.
+        self.replies: dict[str, tuple[str, Tone]] = {}  # The same, by the control or job that each belongs beside.
         self.choices: dict[str, Any] = {}  # Small things that pages want back. Replace a value; never change it.
         self._read_at = 0  # When the run's folder had last changed, as its checks and scenarios were read.
         self._memo: LRUCache[str, tuple[object, Any]] = LRUCache(REMEMBERED)
@@ -67,7 +68,7 @@ class Workspace:
         """The workspace of a tab that starts where this one is, and then goes its own way."""
         other = copy.copy(self)
         other.tab, other.notices, other.choices = secrets.token_hex(3), [], dict(self.choices)
-        other._memo, other.refused = LRUCache(REMEMBERED), dict(self.refused)
+        other._memo, other.refused, other.replies = LRUCache(REMEMBERED), dict(self.refused), {}
         return other
 
     @property
@@ -80,6 +81,13 @@ class Workspace:
         if self._files is None:
             raise InputError(_("This dashboard is read-only."))
         return self._files
+
+    def tell(self, text: str, tone: Tone, place: str = "") -> None:
+        """Show a message once: beside the control or job named `place`, or else above the page."""
+        if place:
+            self.replies[place] = (text, tone)
+        else:
+            self.notices.append((text, tone))
 
     def remember(self, name: str, key: object, compute: Callable[[], Result]) -> Result:
         """`compute()`, kept under `name` until `key` changes, so that reruns repeat no work."""
@@ -161,9 +169,9 @@ class Workspace:
         if job.status == "done":
             self._show_result(self, job.result)
         elif job.status == "failed":
-            self.notices.append((_("This job stopped: {job}. {cause}", job=job.title, cause=job.error), "error"))
+            self.tell(_("This job stopped: {job}. {cause}", job=job.title, cause=job.error), "error", job.title)
         else:
-            self.notices.append((_("This job was cancelled: {job}. Earlier results are kept.", job=job.title), "info"))
+            self.tell(_("This job was cancelled: {job}. Earlier results are kept.", job=job.title), "info", job.title)
 
     # What is shown
 

@@ -19,18 +19,37 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def noting_errors() -> Iterator[None]:
-    """For callbacks, also as a decorator: bad input becomes a notice at the top of the page that follows."""
+def noting_errors(place: str = "") -> Iterator[None]:
+    """For callbacks, also as a decorator: bad input is told where the next page calls `show_notices(place)`."""
     try:
         yield
     except InputError as error:
-        workspace().notices.append((str(error), "error"))
+        workspace().tell(str(error), "error", place)
 
 
-def show_notices() -> None:
-    notices = workspace().notices
-    while notices:
-        message(*notices.pop(0))
+def show_notices(place: str = "") -> None:
+    """What the control or job named `place` has to say. Call it right after that control.
+
+    With no place, what is about the page as a whole.
+    """
+    space = workspace()
+    if place:
+        st.session_state.setdefault("places", set()).add(place)
+        if reply := space.replies.pop(place, None):
+            message(*reply)
+        return
+    while space.notices:
+        message(*space.notices.pop(0))
+
+
+def show_stray_notices(page: str) -> None:
+    """For the frame: the page's own notices, and those whose control is on another page or is folded away."""
+    space, places = workspace(), st.session_state.pop("places", set())
+    if st.session_state.get("places_page") != page:
+        places = set()
+    st.session_state["places_page"] = page
+    space.notices += [space.replies.pop(place) for place in list(space.replies) if place not in places]
+    show_notices()
 
 
 def open_tab(key: str, titles: Mapping[str, str]) -> tuple[str, Any]:

@@ -13,9 +13,10 @@ from dashboard.figures.edge_rows import MOST_ROWS
 from dashboard.figures.graph import TONE_COLOURS
 from dashboard.session.runs import start_check
 from dashboard.session.state import workspace
+from dashboard.widgets.frame import show_notices
 from dashboard.widgets.progress import follow_job
 from dashboard.widgets.tables import table
-from dashboard.widgets.text import note, plain_errors
+from dashboard.widgets.text import plain_errors
 from dashboard.widgets.whatif.question import question_about
 from engine.text import N_, _
 
@@ -173,5 +174,4 @@ def check_button(
         with plain_errors():
             start_check(space, title, check)
             follow_job()
-    if space.job and space.busy and space.job.title == title and kind == "secondary":
-        note(_("Running. Progress is at the top of the page."))
+    show_notices(title)

@@ -68,14 +68,14 @@ def test_a_number_out_of_range_reaches_the_server_and_holds_up_learning(open_tab
     box = open_tab().number_input(key="max_parents")
     assert (box.min, box.max) == (None, None)
     app = box.set_value(50).run()
-    assert "max_parents cannot be 50" in text_of(app) and app.button(key="learn").disabled
+    assert "50 cannot be used here. The most is 12." in text_of(app) and app.button(key="learn").disabled
 
 
 def test_alpha_is_checked_and_offered_only_under_pc(open_tab, space, text_of):
     app = open_tab("expert")
     assert app.number_input(key="alpha").disabled
     app.selectbox(key="algorithm").select("PC (independence tests)").run()
-    assert "alpha cannot be 0.0" in text_of(app.number_input(key="alpha").set_value(0.0).run())
+    assert "0 cannot be used here. It must be above 0." in text_of(app.number_input(key="alpha").set_value(0.0).run())
     app.number_input(key="alpha").set_value(0.05).run()
     assert space.settings.alpha == 0.05 and not space.refused
 

@@ -12,9 +12,10 @@ from dashboard.figures.graph import Edge, Graph, Node, Pair, Tone
 from dashboard.figures.graph_backbone import FEW_LINKS, minor_links
 from dashboard.session.sketching import Sketch
 from dashboard.session.state import workspace
+from dashboard.widgets.frame import show_notices
 from dashboard.widgets.graph import Selection, graph_panel
 from dashboard.widgets.learning.revisions import GRAPH_AND_SIDE, GRAPH_HEIGHT, revise_in_place
-from dashboard.widgets.setup.controls import action, guarded, show_refusal
+from dashboard.widgets.setup.controls import action, guarded
 from dashboard.widgets.text import headline, label, note
 from engine.runs.editing import Advice, Adviser
 from engine.structure.advice import SUPPORT
@@ -105,7 +106,7 @@ def drawing_board(
         with st.container(horizontal=True, gap="xsmall"):
             finished = st.button(done, key="fit_graph", type="primary", disabled=workspace().busy or not sketch.names)
             st.button(_("Cancel"), key="stop_drawing", on_click=stop_drawing)
-        show_refusal("sketch")
+        show_notices("sketch")
         _selected(drawing, selection)
         if len(sketch.names) > 1:
             _link_picker(sketch)
@@ -186,7 +187,7 @@ def _variable_form() -> None:
         st.text_input(_("Name"), key="new_name")
         st.text_area(_("States, one a line"), key="new_states", height="content")
         st.form_submit_button(_("Add the variable"), on_click=guarded("new_variable", add))
-    show_refusal("new_variable")
+    show_notices("new_variable")
 
 
 def _advice_lists(advice: Advice) -> None:

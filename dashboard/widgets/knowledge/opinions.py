@@ -10,6 +10,7 @@ import streamlit as st
 
 import engine
 from dashboard.session.state import workspace
+from dashboard.widgets.frame import show_notices
 from dashboard.widgets.learning.revisions import revise_in_place
 from dashboard.widgets.setup.controls import read_numbers
 from dashboard.widgets.text import label, note, plain_errors
@@ -31,13 +32,12 @@ _BETWEEN_CHANCES = re.compile(r"\s*;\s*|,?\s+")
 def opinion_editor(run: "Run", scale: str, name: str) -> None:
     if not run.has_rows or workspace().read_only:
         return
-    earlier = run.settings.opinions
+    earlier, title = run.settings.opinions, _("Giving your opinion on {name}", name=name)
     with st.expander(_("Give your own opinion on this table")), plain_errors():
         if new := opinion_form(run.network(scale), name, weighed=True):
             opinions = list({own.place: own for own in (*earlier, *new)}.values())
-            revise_in_place(
-                _("Giving your opinion on {name}", name=name), run, partial(engine.with_opinions, run, opinions)
-            )
+            revise_in_place(title, run, partial(engine.with_opinions, run, opinions))
+    show_notices(title)
     _withdrawable(run, [own for own in earlier if own.variable == name], _("Your opinions on this table"), "own")
     _withdrawable(
         run, [own for own, why in idle_opinions(run) if own.variable != name], _("Kept, but not used"), "idle"

@@ -8,6 +8,7 @@ import streamlit as st
 
 import engine
 from dashboard.session.state import workspace
+from dashboard.widgets.frame import show_notices
 from dashboard.widgets.learning.revisions import revise_in_place
 from dashboard.widgets.results import result_table
 from dashboard.widgets.text import label, message, note
@@ -44,8 +45,10 @@ def _add(run: "Run") -> None:
         pressed = st.button(
             _("Add these cases"), key="add_cases", type="primary", disabled=not files or workspace().busy
         )
+    title = _("Adding the new cases")
     if pressed:
-        revise_in_place(_("Adding the new cases"), run, partial(engine.update, run, list(files), fading / 100))
+        revise_in_place(title, run, partial(engine.update, run, list(files), fading / 100))
+    show_notices(title)
 
 
 def _show(run: "Run", update: "Update") -> None:

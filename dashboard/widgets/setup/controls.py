@@ -1,7 +1,9 @@
 """Controls that always show what the workspace holds, so that nothing is lost on a page switch or a reload."""
 
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
@@ -9,8 +11,10 @@ import streamlit as st
 from dashboard.server.preparing import wait_for_imports
 from dashboard.session.state import workspace
 from dashboard.session.workspace import Refused
+from dashboard.widgets.frame import noting_errors, show_notices
 from dashboard.widgets.text import message
 from engine import InputError
+from engine.settings.wrong_values import WrongValue
 from engine.text import _, quoted, spell
 
 _BETWEEN_NUMBERS = re.compile(r"\s*[;\N{FULLWIDTH SEMICOLON}\N{IDEOGRAPHIC COMMA}]\s*|,\s+")
@@ -20,18 +24,10 @@ _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 def guarded(key: str, act: Callable[[], object]) -> Callable[[], None]:
     def callback() -> None:
         wait_for_imports()
-        try:
+        with noting_errors(key):
             act()
-        except InputError as error:
-            st.session_state[f"{key}_refusal"] = str(error)
 
     return callback
-
-
-def show_refusal(key: str) -> None:
-    """Why the last change was refused, beside the control: the top of the page may be out of sight."""
-    if refusal := st.session_state.pop(f"{key}_refusal", None):
-        message(refusal, "error")
 
 
 def bound(
@@ -40,7 +36,7 @@ def bound(
     """A widget that shows `value`, and hands a new one to `apply`. If that refuses it, the old value is back."""
     st.session_state[key] = value
     widget(label, key=key, on_change=guarded(key, lambda: apply(st.session_state[key])), **more)
-    show_refusal(key)
+    show_notices(key)
 
 
 def typed(
@@ -65,7 +61,8 @@ def typed(
         try:
             apply(st.session_state[key])
         except InputError as error:
-            space.refused[place] = Refused(label, column, st.session_state[key], str(error))
+            cause = error.unnamed if isinstance(error, WrongValue) else str(error)
+            space.refused[place] = Refused(label, column, st.session_state[key], cause)
 
     refused = space.refused.get(place)
     st.session_state[key] = refused.entry if refused else value
@@ -111,7 +108,7 @@ def action(label: str, key: str, act: Callable[[], object], group: str | None = 
     """A button. Buttons in a row share a `group`, whose refusal the caller shows below them."""
     st.button(label, key=key, on_click=guarded(group or key, act), **more)
     if group is None:
-        show_refusal(key)
+        show_notices(key)
 
 
 def upload(label: str, key: str, take: Callable[[Any], object], **more: Any) -> None:
@@ -124,7 +121,7 @@ def upload(label: str, key: str, take: Callable[[Any], object], **more: Any) -> 
             take(files)
 
     st.file_uploader(label, key=f"{key}_{turn}", on_change=guarded(key, hand_over), **more)
-    show_refusal(key)
+    show_notices(key)
 
 
 def read_numbers(text: str) -> list[float]:
@@ -144,10 +141,10 @@ def read_numbers(text: str) -> list[float]:
                     entry=quoted(item),
                 )
             )
-        try:
-            numbers.append(float(item.replace(",", ".")))
-        except ValueError:
-            raise InputError(
-                _("{entry} is not a number. Type a list like this: 5; 10; 22.5", entry=quoted(item))
-            ) from None
+        number = math.nan
+        with suppress(ValueError):
+            number = float(item.replace(",", "."))
+        if not math.isfinite(number):
+            raise InputError(_("{entry} is not a number. Type a list like this: 5; 10; 22.5", entry=quoted(item)))
+        numbers.append(number)
     return numbers

@@ -7,7 +7,8 @@ import streamlit as st
 
 from dashboard.session import formulas, intake
 from dashboard.session.state import workspace
-from dashboard.widgets.setup.controls import action, guarded, show_refusal, typed
+from dashboard.widgets.frame import show_notices
+from dashboard.widgets.setup.controls import action, guarded, typed
 from dashboard.widgets.text import label, message, note
 from engine.data import Study
 from engine.settings.formulas import columns_in, written
@@ -25,7 +26,7 @@ def filter_notice(study: Study) -> None:
             if intake.read_files(workspace()):
                 clear = partial(formulas.filter_rows, workspace(), "")
                 action(_("Use all rows"), "all_rows", clear, "filter_notice", icon=":material/filter_alt_off:")
-        show_refusal("filter_notice")
+        show_notices("filter_notice")
 
 
 def formulas_panel(study: Study) -> None:
@@ -70,13 +71,13 @@ def _derived_columns() -> None:
             typed(st.text_input, _("Formula"), f"formula_{name}", formula, change, name, label_visibility="collapsed")
         with button:
             action(_("Remove"), f"remove_formula_{place}", partial(formulas.remove, space, name), "remove_formula")
-    show_refusal("remove_formula")
+    show_notices("remove_formula")
     with st.form("new_column", border=False):
         title, box, button = st.columns([2, 5, 2], vertical_alignment="bottom")
         title.text_input(_("New column"), key="new_column_name", placeholder="density")
         box.text_input(_("Its formula"), key="new_column_formula", placeholder="birds / `area in ha`")
         button.form_submit_button(_("Add"), key="add_column", on_click=guarded("add_column", _add))
-    show_refusal("add_column")
+    show_notices("add_column")
 
 
 def _add() -> None:

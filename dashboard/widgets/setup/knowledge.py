@@ -7,7 +7,8 @@ import streamlit as st
 
 from dashboard.session import effective, intake
 from dashboard.session.state import workspace
-from dashboard.widgets.setup.controls import action, bound, choose, show_refusal
+from dashboard.widgets.frame import show_notices
+from dashboard.widgets.setup.controls import action, bound, choose
 from dashboard.widgets.text import label, note, translated
 from engine import InputError
 from engine.data import Study
@@ -35,7 +36,7 @@ def edge_constraints(study: Study) -> None:
         both_ways = partial(_add_edges, "forbidden", (parent, child), (child, parent))
         action(_("Forbid both ways"), "forbid", both_ways, "rules")
         action(_("Forbid this way"), "forbid_one_way", partial(_add_edges, "forbidden", (parent, child)), "rules")
-    show_refusal("rules")
+    show_notices("rules")
     for kind, title in {"required": _("Required"), "forbidden": _("Forbidden")}.items():
         if edges := getattr(settings, kind):
             bound(
@@ -125,5 +126,5 @@ def _rearrange(study: Study, order: tuple[str, ...]) -> None:
         action(_("Earlier"), "move_earlier", partial(move, -1), "move")
         action(_("Later"), "move_later", partial(move, 1), "move")
         action(_("Last"), "move_last", partial(move, len(order)), "move")
-    show_refusal("move")
+    show_notices("move")
     st.text("   ".join(f"{position}.\N{NO-BREAK SPACE}{name}" for position, name in enumerate(order, 1)))

@@ -8,7 +8,8 @@ import streamlit as st
 
 from dashboard.session import intake
 from dashboard.session.state import workspace
-from dashboard.widgets.setup.controls import action, bound, choose, show_refusal
+from dashboard.widgets.frame import show_notices
+from dashboard.widgets.setup.controls import action, bound, choose
 from dashboard.widgets.text import note
 from engine.data import Study
 from engine.data.columns.choose import holds_dates
@@ -32,7 +33,7 @@ def positions_line(study: Study) -> None:
             action(_("Use it as groups"), "use_groups", group, "placing", type="tertiary", icon=":material/check:")
         with st.popover(_("Positions"), type="tertiary", icon=":material/location_on:"):
             _controls(study, layout)
-    show_refusal("placing")
+    show_notices("placing")
 
 
 def _controls(study: Study, layout: Layout) -> None:

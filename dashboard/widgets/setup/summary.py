@@ -8,8 +8,9 @@ import streamlit as st
 from dashboard import navigation
 from dashboard.session import effective, intake
 from dashboard.session.state import workspace
+from dashboard.widgets.frame import show_notices
 from dashboard.widgets.progress import learn_button
-from dashboard.widgets.setup.controls import action, show_refusal
+from dashboard.widgets.setup.controls import action
 from dashboard.widgets.setup.formulas import filter_notice
 from dashboard.widgets.setup.positions import positions_line
 from dashboard.widgets.setup.sources import way_back
@@ -55,7 +56,7 @@ def study_summary(study: Study) -> None:
         )
         way_back()
         navigation.link("parameters", _("Parameters"))
-    show_refusal("offer")
+    show_notices("offer")
     positions_line(study)
     filter_notice(study)
     weights_notice(study)

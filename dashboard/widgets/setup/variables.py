@@ -9,13 +9,13 @@ from dashboard.server import preparing
 from dashboard.session import effective, intake
 from dashboard.session.state import workspace
 from dashboard.widgets.charts import chart
+from dashboard.widgets.frame import show_notices
 from dashboard.widgets.scales import chosen_scale, scale_picker
 from dashboard.widgets.setup.column import FOUND_TYPES, ROLES, column_settings
 from dashboard.widgets.setup.controls import (
     action,
     bound,
     guarded,
-    show_refusal,
 )
 from dashboard.widgets.text import note, plain_errors, translated
 from engine.data import Study, Variable
@@ -90,7 +90,7 @@ def _switches(study: Study) -> None:
     turn += candidates != study.candidates or any(use != (name in study.variables) for name, use in ticks.items())
     st.session_state["switches_turn"] = turn, study.candidates
     key = f"switches_{turn}"
-    show_refusal("switches")
+    show_notices("switches")
     with_roles = (frame["role"] != "other").any()
     name_width = min(max(7 * max(map(len, study.candidates)), 160), 440)
     st.data_editor(

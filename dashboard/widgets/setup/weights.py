@@ -6,7 +6,8 @@ import streamlit as st
 
 from dashboard.session import intake
 from dashboard.session.state import workspace
-from dashboard.widgets.setup.controls import action, bound, choose, show_refusal
+from dashboard.widgets.frame import show_notices
+from dashboard.widgets.setup.controls import action, bound, choose
 from dashboard.widgets.text import label, message, note, translated
 from engine.data import Study
 from engine.data.columns.column import Numbers
@@ -37,7 +38,7 @@ def weights_notice(study: Study) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             message(_(LIKELY[likely[1]], column=likely[0]))
             action(_("Weight the rows by it"), "take_weights", lambda: _weight_by(study, *likely), "notice")
-    show_refusal("notice")
+    show_notices("notice")
 
 
 def weights_panel(study: Study) -> None:

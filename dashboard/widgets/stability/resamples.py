@@ -11,6 +11,7 @@ import engine
 from dashboard.figures.resampling import bootstrap_plot, distance_plot, sensitivity_heatmap
 from dashboard.session.state import workspace
 from dashboard.widgets.charts import chart
+from dashboard.widgets.frame import show_notices
 from dashboard.widgets.learning.revisions import revise
 from dashboard.widgets.results import check_button, count_box, edges_to_draw, result_table
 from dashboard.widgets.scales import scale_picker
@@ -64,9 +65,10 @@ def _confidence(run: "Run") -> None:
         meaning = _("Replace each scale's network with the links that reach the confidence needed. It can be undone.")
         adopted = st.button(_("Use the averaged network"), key="adopt", help=meaning, disabled=workspace().busy)
         download("CSV", partial(csv_bytes, links), "bootstrap.csv", "bootstrap_download")
+    title = _("Averaging at {confidence:.0%}", confidence=threshold)
     if adopted:
-        title = _("Averaging at {confidence:.0%}", confidence=threshold)
         revise(title, run, lambda **options: engine.average(run, threshold))
+    show_notices(title)
 
 
 def settings(run: "Run") -> None:

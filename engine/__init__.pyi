@@ -23,3 +23,5 @@ from .runs import weigh_graph as weigh_graph
 from .runs import with_opinions as with_opinions
 from .settings import Settings as Settings
 from .stability.comparison import compare as compare
+from .text import in_language as in_language
+from .text import set_language as set_language

@@ -1,15 +1,11 @@
 """Every sentence is a whole template, so that another language needs only a catalogue."""
 
 import ast
-import io
-from gettext import GNUTranslations
 from pathlib import Path
 from string import Formatter
 
 import pandas as pd
 import pytest
-from babel.messages import Catalog
-from babel.messages.mofile import write_mo
 
 import engine
 from engine.text import Note, free_name, in_language, joined, told_apart
@@ -67,11 +63,8 @@ def test_a_saved_run_is_worded_in_the_language_of_its_reader():
     frame = pd.DataFrame({"a": [0, 1] * 20, "b": [0, 1, 2, 3] * 10, "same": 1})
     run = engine.open_run("run.zip", engine.learn(frame).to_zip())
     english = run.left_out["same"]
-    catalogue, compiled = Catalog(locale="zh"), io.BytesIO()
-    catalogue.add(english, "常量：只有一个值。")
-    write_mo(compiled, catalogue)
-    with in_language(GNUTranslations(io.BytesIO(compiled.getvalue()))):
-        assert run.left_out["same"] == "常量：只有一个值。"
+    with in_language("zh"):
+        assert not any(letter.isascii() and letter.isalpha() for letter in run.left_out["same"])
     assert run.left_out["same"] == english
 
 

@@ -6,6 +6,8 @@ from typing import Any, Generic, TypeVar
 
 import pyarrow as pa
 
+from engine.text import in_this_language
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -16,7 +18,7 @@ def for_each(work: Callable[[Item], Result], items: Iterable[Item], rows: int) -
     if rows < LARGE_ROWS:
         return list(map(work, items))
     with ThreadPoolExecutor(min(8, pa.cpu_count())) as pool:
-        return list(pool.map(work, items))
+        return list(pool.map(in_this_language(work), items))
 
 
 class once(Generic[Result]):

@@ -1,7 +1,7 @@
 """Findings and probabilities in plain words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from engine.inference.scenario import Finding, Scenario
 from engine.model.variable import Variable
@@ -41,17 +41,26 @@ def named(name: str) -> str:
     return name if re.fullmatch(r"\w+", name) else f"“{name}”"
 
 
-def describe_finding(name: str, finding: Finding) -> str:
+def shown_finding(variable: Variable, finding: Finding) -> Finding:
+    """The finding with each state as `Variable.label` shows it."""
+    if isinstance(finding, dict):
+        return {variable.label(state): weight for state, weight in finding.items()}
+    return variable.label(finding) if isinstance(finding, str) else tuple(map(variable.label, finding))
+
+
+def describe_finding(name: Variable | str, finding: Finding) -> str:
     """A finding as a label.
 
     Args:
-        name: The variable.
+        name: The variable. With just its name, states are shown as they are stored.
         finding: A state, several states, or likelihoods by state.
 
     Example:
         >>> describe_finding("grazing", ("light", "heavy"))
         'grazing = light or heavy'
     """
+    if isinstance(name, Variable):
+        name, finding = name.name, shown_finding(name, finding)
     if isinstance(finding, dict):
         weights = [_("{weight:.3g} for {state}", weight=weight, state=state) for state, weight in finding.items()]
         return _("{name} weighted {weights}", name=name, weights=joined(weights, len(weights)))
@@ -63,7 +72,7 @@ def describe_state(variable: Variable, finding: Finding) -> str:
     """A finding within a sentence. A range of numbers is placed among the others: "high income (40 to 90)"."""
     name = named(variable.name)
     if not (variable.binned and variable.cuts and isinstance(finding, str) and (ends := RANGE.fullmatch(finding))):
-        return describe_finding(name, finding)
+        return describe_finding(name, shown_finding(variable, finding))
     place = variable.states.index(finding) if finding in variable.states else -1
     levels = {0: N_("low {name} ({low} to {high})"), len(variable.cuts): N_("high {name} ({low} to {high})")}
     template = levels.get(place, N_("{name} between {low} and {high}"))
@@ -76,31 +85,35 @@ def joined_bins(labels: Sequence[str]) -> str:
     return f"{first[1]} to {last[2]}" if first and last else joined(labels, len(labels), either=True)
 
 
-def describe_intervention(name: str, state: str) -> str:
+def describe_intervention(name: Variable | str, state: str) -> str:
     """An intervention as a label.
 
     Args:
-        name: The variable.
+        name: The variable, or its name.
         state: What it is set to.
 
     Example:
         >>> describe_intervention("smoke", "no")
         'smoke set to no'
     """
+    if isinstance(name, Variable):
+        name, state = name.name, name.label(state)
     return _("{name} set to {state}", name=name, state=state)
 
 
-def describe_conditions(scenario: Scenario) -> list[str]:
+def describe_conditions(scenario: Scenario, variables: Iterable[Variable] = ()) -> list[str]:
     """A label for each intervention, and then for each finding.
 
     Args:
         scenario: Any scenario.
+        variables: The network's, so that the states that we named are in the reader's language.
 
     Example:
         >>> describe_conditions(Scenario(findings={"xray": "yes"}, interventions={"smoke": "no"}))
         ['smoke set to no', 'xray = yes']
     """
+    known = {variable.name: variable for variable in variables}
     return [
-        *(describe_intervention(*intervention) for intervention in scenario.interventions.items()),
-        *(describe_finding(*finding) for finding in scenario.findings.items()),
+        *(describe_intervention(known.get(name, name), state) for name, state in scenario.interventions.items()),
+        *(describe_finding(known.get(name, name), finding) for name, finding in scenario.findings.items()),
     ]

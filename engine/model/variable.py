@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.settings.data import MAX_STATES, DatePart, Role
+from engine.text import free_name
+from engine.text.states import calendar_label, own_label
 
 __all__ = ["MAX_STATES", "UNOBSERVED", "Kind", "Role", "Variable"]
 
@@ -79,6 +81,23 @@ class Variable:
     @property
     def binned(self) -> bool:
         return self.kind in ("adaptive_numeric", "quantile_numeric", "width_numeric", "custom_numeric")
+
+    def label(self, state: str) -> str:
+        """How to show a state. One that we named is in the reader's language; a user's own is left as it is."""
+        added = [self.states[place] for place in (self.missing_state, self.other_state) if place is not None]
+        is_truth = bool(self.formulas) and self.states[:2] == ("no", "yes")
+        if state in added or self.binned or self.tick or is_truth:
+            shown = own_label(state)
+        elif self.date_part:
+            shown = calendar_label(state)
+        else:
+            shown = state
+        return state if shown == state else free_name(shown, self.states)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The `label` of each state."""
+        return tuple(map(self.label, self.states))
 
     def without_blank_state(self) -> Self:
         states = self.states[: self.missing_state]

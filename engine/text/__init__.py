@@ -1,20 +1,37 @@
 """Everything that puts words before a user: templates marked for gettext, lists, names and stored notes."""
 
-from engine.text.catalogue import N_, N_plural, _, in_language, ngettext
+from engine.text.catalogue import (
+    N_,
+    N_context,
+    N_plural,
+    _,
+    in_language,
+    in_this_language,
+    language,
+    ngettext,
+    pgettext,
+    set_language,
+)
 from engine.text.note import Note
-from engine.text.phrases import free_name, joined, listed, quoted, spell, told_apart
+from engine.text.phrases import free_name, joined, listed, quoted, sentences, spell, told_apart
 
 __all__ = [
     "N_",
+    "N_context",
     "N_plural",
     "Note",
     "_",
     "free_name",
     "in_language",
+    "in_this_language",
     "joined",
+    "language",
     "listed",
     "ngettext",
+    "pgettext",
     "quoted",
+    "sentences",
+    "set_language",
     "spell",
     "told_apart",
 ]

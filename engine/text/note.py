@@ -18,11 +18,13 @@ from engine.text import (
 )
 from engine.text.catalogue import _, ngettext
 from engine.text.phrases import MOST_LISTED, joined, quoted
+from engine.text.states import own_label
 
 # Saved runs hold these codes. Once released, a code stays, and its template keeps to the same fields.
 TEMPLATES = reading_notes.TEMPLATES | state_notes.TEMPLATES | fitting_notes.TEMPLATES | run_notes.TEMPLATES
 TEMPLATES |= position_notes.TEMPLATES | weight_notes.TEMPLATES | update_notes.TEMPLATES
 TEMPLATES |= formula_notes.TEMPLATES
+_ABOUT_OWN_STATES = {"filled_with_median", "blanks_as_state", "blanks_tell", "merged_rare"}  # We named their `state`.
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Note:
     def __str__(self) -> str:
         values: dict[str, Any] = dict(self.values)
         try:
+            if self.code in _ABOUT_OWN_STATES:
+                values["state"] = own_label(values["state"])
             template = TEMPLATES[self.code]
             if isinstance(template, str):
                 return _(template, **values)

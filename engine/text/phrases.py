@@ -6,6 +6,7 @@ from itertools import count
 from engine.text.catalogue import _, ngettext
 
 MOST_LISTED = 6
+_WIDE_STOPS = tuple("。？！；：）")
 
 
 def spell(number: float) -> str:
@@ -14,7 +15,8 @@ def spell(number: float) -> str:
 
 
 def quoted(text: str) -> str:
-    return _('"{text}"', text=text if len(text) <= 80 else f"{text[:77]}...")
+    shown = text if len(text) <= 80 else f"{text[:77]}..."
+    return _('"{text}"', text=shown)
 
 
 def joined(parts: Iterable[str], most: int = MOST_LISTED, *, either: bool = False, unshown: int = 0) -> str:
@@ -29,6 +31,14 @@ def joined(parts: Iterable[str], most: int = MOST_LISTED, *, either: bool = Fals
     if either:
         return _("{first} or {last}", first=first, last=last)
     return _("{first} and {last}", first=first, last=last)
+
+
+def sentences(parts: Iterable[str]) -> str:
+    """Whole sentences as one text, without the empty ones. A Chinese stop brings its own space."""
+    text = ""
+    for part in filter(None, parts):
+        text += f" {part}" if text and not text.endswith(_WIDE_STOPS) else part
+    return text
 
 
 def listed(texts: Iterable[str], most: int = MOST_LISTED) -> str:

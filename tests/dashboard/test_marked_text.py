@@ -6,9 +6,9 @@ from pathlib import Path
 
 import dashboard
 from dashboard.assets.words import graph_words
+from dashboard.messages import MARKERS
 
 ROOT = Path(dashboard.__file__).parent.parent
-MARKERS = {"_", "N_", "ngettext", "N_plural"}
 SENTENCE = re.compile(r"\s*[A-Z][a-z]* [a-z]+\b")
 
 

@@ -40,13 +40,15 @@ class MadeUp(gettext.NullTranslations):
         return self.gettext(one)
 
 
-def test_no_english_is_left_in_the_report_or_the_explanations():
+def test_no_english_is_left_in_the_report_or_the_explanations(monkeypatch):
     spelling = {"low": 1, "medium": 2, "high": 3, "yes": 1, "no": 0, "red": "红", "green": "绿"}
     tables = {scale[0]: table.replace(spelling).astype(str).rename(columns=NAMES) for scale, table in WEATHER.items()}
     run = engine.check(engine.learn(tables), ["bootstrap", "size-matched", "settings", "orders", "pc"], replicates=5)
     run = replace(engine.validate(run, "火", folds=2), name="山")
     about = Scenario(target="火", findings={"风": ("0", "1")}, interventions={"雨": "2"})
-    with in_language(MadeUp()):
+    made_up = MadeUp()
+    monkeypatch.setattr("engine.text.catalogue._catalogue", lambda code: made_up)
+    with in_language("zh"):
         report = narrative.write_report(run, about=about)
         passages = [
             [

@@ -13,7 +13,7 @@ from engine.text.catalogue import (
     set_language,
 )
 from engine.text.note import Note
-from engine.text.phrases import free_name, joined, listed, quoted, sentences, spell, told_apart
+from engine.text.phrases import free_name, joined, listed, paragraph, quoted, spell, told_apart
 
 __all__ = [
     "N_",
@@ -28,9 +28,9 @@ __all__ = [
     "language",
     "listed",
     "ngettext",
+    "paragraph",
     "pgettext",
     "quoted",
-    "sentences",
     "set_language",
     "spell",
     "told_apart",

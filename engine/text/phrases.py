@@ -33,7 +33,7 @@ def joined(parts: Iterable[str], most: int = MOST_LISTED, *, either: bool = Fals
     return _("{first} and {last}", first=first, last=last)
 
 
-def sentences(parts: Iterable[str]) -> str:
+def paragraph(parts: Iterable[str]) -> str:
     """Whole sentences as one text, without the empty ones. A Chinese stop brings its own space."""
     text = ""
     for part in filter(None, parts):

@@ -16,7 +16,7 @@ from dashboard.widgets.text import note
 from dashboard.widgets.whatif.question import question_about
 from engine.inference import Scenario
 from engine.narrative import explain_report
-from engine.text import _
+from engine.text import _, paragraph
 
 run, space = need_run(), workspace()
 
@@ -37,7 +37,7 @@ with st.container(horizontal_alignment="center"), st.container(width=960):
         advice.append(_("The Stability page can add verdicts on the links."))
     if not space.read_only and not run.checks.validations:
         advice.append(_("The Stability page can add a test of predictions."))
-    note(" ".join(advice))
+    note(paragraph(advice))
     explain("report", partial(explain_report, run, scale, about), _("Explain this report"))
     with st.container(border=True):
         report_preview(run, scale, about)

@@ -7,7 +7,7 @@ import click
 import engine
 from dashboard.cli.terminal import show_table
 from engine.errors import InputError
-from engine.text import N_, _
+from engine.text import N_, _, paragraph
 
 
 @click.command()
@@ -25,5 +25,5 @@ def compare(first: Path, second: Path, first_scale: str | None, second_scale: st
     template = N_("Over {count} shared variables, SHD is {shd} between equivalence classes and {plain} between graphs.")
     distance = _(template, count=len(found.variables), shd=found.classes.shd, plain=found.graphs.shd)
     shares = _("Precision {found:.2f}, recall {true:.2f}.", found=found.classes.precision, true=found.classes.recall)
-    click.echo(" ".join([distance, shares]))
+    click.echo(paragraph([distance, shares]))
     show_table(found.table.query("status != 'same'"), most=len(found.changes))

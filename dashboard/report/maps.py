@@ -8,7 +8,7 @@ from engine.inference import Scenario
 from engine.maps import cells_of, describe_map, layer, make_map
 from engine.narrative.blocks import Picture
 from engine.runs import Run
-from engine.text import _
+from engine.text import _, paragraph
 
 MOST_SIDE = 400  # Pixels. The file is to be sent by email.
 HEIGHT = 440
@@ -26,7 +26,7 @@ def report_map(run: Run, picture: Picture) -> ReportMap:
         marks_of(found.cells.ground, MOST_SIDE),
         describe_map(found, ask=None),
     )  # The report has just given it.
-    text = " ".join([caption.sentence, *caption.notes])
+    text = paragraph([caption.sentence, *caption.notes])
     if found.changes:
         return ReportMap(text, before_and_after(found, marks))
     expected = layer(found, "chance")

@@ -8,7 +8,7 @@ from engine.inference.network import Given, Network, evidence_of
 from engine.inference.question import resolve
 from engine.inference.scenario import Scenario
 from engine.inference.wording import describe_conditions
-from engine.text import _, joined, ngettext
+from engine.text import _, joined, ngettext, paragraph
 
 MOST_TRIALS = 2000  # Of smaller sets, once one is known that has nothing to spare.
 
@@ -64,5 +64,5 @@ def name_conflict(network: Network, scenario: Scenario) -> ImpossibleEvidence:
         findings=joined(describe_conditions(Scenario(findings=findings)), len(findings)),
     )
     if settings := describe_conditions(exact.but(findings={})):
-        sentence = " ".join([sentence, _("That is with {settings}.", settings=joined(settings))])
+        sentence = paragraph([sentence, _("That is with {settings}.", settings=joined(settings))])
     return ImpossibleEvidence(sentence)

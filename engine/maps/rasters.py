@@ -20,7 +20,7 @@ from engine.maps.classes import Classes, classify, read_classes
 from engine.maps.files import GEOTIFF
 from engine.model.ground import Ground, Pixels
 from engine.model.variable import UNOBSERVED
-from engine.text import N_plural, Note, _, joined, ngettext, spell
+from engine.text import N_plural, Note, _, joined, ngettext, paragraph, spell
 
 Given = str | Path | Upload
 
@@ -170,7 +170,7 @@ def _reading_notes(file: str, variable: Variable, values: Floats, states: Codes)
                 values=joined(map(spell, distinct[:3]), unshown=len(distinct[3:])),
             )
         )
-    return [" ".join(notes)]
+    return [paragraph(notes)]
 
 
 def _listed(

@@ -15,7 +15,7 @@ from engine.inference.wording import amount, describe_state, named, percent
 from engine.maps.cells import Cells
 from engine.maps.layers import RIGHT, LayerName, layer, observed_values, without_scenario
 from engine.maps.map import Findings, Map
-from engine.text import N_, _, joined, ngettext
+from engine.text import N_, _, joined, ngettext, paragraph
 
 Ask = Callable[[Network, Scenario], Answer]
 
@@ -138,7 +138,7 @@ def _total(found: Map) -> Caption:
         if math.isnan(share):
             return Caption(_("The network holds every place with {findings} impossible.", findings=findings))
         sentence, notes = _(template, findings=findings, share=percent(share), **values), _matching(found)
-    return Caption(sentence, (" ".join([*notes, *_in_the_data(found)]),))
+    return Caption(sentence, (paragraph([*notes, *_in_the_data(found)]),))
 
 
 def _change(found: Map) -> Caption:

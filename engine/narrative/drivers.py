@@ -10,7 +10,7 @@ from engine.inference.wording import describe_state, named
 from engine.narrative.blocks import Passage, Picture, Text, note, tabled
 from engine.narrative.phrases import names_of
 from engine.runs import Run
-from engine.text import N_, _, joined
+from engine.text import N_, _, joined, paragraph
 
 SHOWN_VARIABLES = 8
 DIRECTIONS = {
@@ -46,7 +46,7 @@ def drivers_headline(table: pd.DataFrame, target: str) -> str:
     leaders = contenders.drop_duplicates("scale").groupby("variable", sort=False)["scale"]
     if len(leaders) > 1 or leaders.size().sum() < scales:
         template = N_("At {scales}, no variable clearly tells more about {target} than {name}.")
-        return " ".join(
+        return paragraph(
             _(template, scales=joined(own), target=named(target), name=named(str(name))) for name, own in leaders
         )
     name, *rivals = contenders["variable"].unique()
@@ -81,7 +81,7 @@ def drivers_note(run: Run, about: Scenario) -> str:
         sentences.append(_("Both are counted from the rows, less what chance would give, with 90% intervals."))
     if len({tuple(map(len, other.states.values())) for other in networks_of(run).values()}) > 1:
         sentences.append(_("Some scales have more states than others, and so can show more. Shared cuts remove that."))
-    return " ".join(sentences)
+    return paragraph(sentences)
 
 
 def explain_drivers(run: Run, about: Scenario) -> Passage:

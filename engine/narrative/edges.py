@@ -13,7 +13,7 @@ from engine.narrative.neighbours import weigh_link
 from engine.narrative.phrases import OBSERVATIONAL, at_scale, being, names_of
 from engine.runs import Run
 from engine.stability.verdicts import meaning, share
-from engine.text import N_, _, joined
+from engine.text import N_, _, joined, paragraph
 
 LONG_NAME = 40  # A longer name is not repeated within a sentence.
 GAIN = N_(
@@ -58,8 +58,8 @@ def describe_link(network: Network, parent: str, child: str) -> str:
         a, b = map(percent, told.shares)
         blanks = [_(template, name=named(told.blank_in), other=named(told.other), state=told.state, a=a, b=b)]
     if found.contrast is None:
-        return " ".join([opening, _("The rows where both are known do not show how."), *(blanks if told else [])])
-    return " ".join([opening, _shares(found.contrast, parent), *blanks])
+        return paragraph([opening, _("The rows where both are known do not show how."), *(blanks if told else [])])
+    return paragraph([opening, _shares(found.contrast, parent), *blanks])
 
 
 def _tendency(network: Network, parent: str, child: str, trend: str) -> str:
@@ -116,10 +116,10 @@ def explain_edge(run: Run, scale: str | None, parent: str, child: str) -> Passag
     strength = _(strength, parent=named(parent), child=named(child), share=removed, others=others)
     return [
         lead(describe_link(network, parent, child)),
-        Text(" ".join([at_scale(run, scale, rank), strength])),
+        Text(paragraph([at_scale(run, scale, rank), strength])),
         Text(_direction(run, network, parent, child)),
         Text(describe_support(run, parent, child, scale)),
-        note(" ".join([_(GAIN), _(OBSERVATIONAL)])),
+        note(paragraph([_(GAIN), _(OBSERVATIONAL)])),
     ]
 
 
@@ -197,7 +197,7 @@ def describe_support(run: Run, parent: str, child: str, scale: str | None = None
     here, link = _edge_at(run, scale, parent, child), verdicts_by_pair(run).get(frozenset((parent, child)))
     sentences += weigh_link(run, here["scale"], here["parent"], here["child"])
     if link is None:
-        return " ".join([*sentences, _("The link has not been checked against resampled rows.")])
+        return paragraph([*sentences, _("The link has not been checked against resampled rows.")])
     sentences.append(came_back(run, here["scale"], here["confidence"]))
     if absent := link["truly_absent_at"]:
         sentences.append(_("At {scales} it is absent although there are enough rows to show it.", scales=absent))
@@ -207,4 +207,4 @@ def describe_support(run: Run, parent: str, child: str, scale: str | None = None
     if link["scale"] != here["scale"]:
         verdict = N_("It is {verdict}, judged at {scale}, which has more rows and where it came back in {share}.")
     sentences.append(_(verdict, verdict=_(link["verdict"]), scale=link["scale"], share=share(link["confidence"])))
-    return " ".join([*sentences, meaning(link["verdict"], run.checks)])
+    return paragraph([*sentences, meaning(link["verdict"], run.checks)])

@@ -12,7 +12,7 @@ from engine.narrative.phrases import at_scale, names_of
 from engine.runs import Run
 from engine.runs.editing import idle_opinions, weigh_graph
 from engine.settings.knowledge import MOST_CASES, Opinion
-from engine.text import N_, _, joined, ngettext, update_notes
+from engine.text import N_, _, joined, ngettext, paragraph, update_notes
 
 MOST_ADVISED = 5
 MOST_OPINIONS = 40
@@ -134,7 +134,7 @@ def explain_knowledge(run: Run, scale: str) -> Passage:
     findings, idle = knowledge_findings(run, scale), idle_warning(run, scale)
     if not (findings or idle):
         return []
-    passage: Passage = [Heading(_("What came from opinion")), Text(" ".join(findings))]
+    passage: Passage = [Heading(_("What came from opinion")), Text(paragraph(findings))]
     if run.settings.graph is not None and run.has_rows:
         passage += itemised(describe_advice(run, scale))
     if table := _opinion_table(run, scale):
@@ -204,7 +204,7 @@ def update_headline(run: Run, update: Update) -> str:
     if update.untested:
         template = N_("For {names}, no new case has all the values that a comparison needs.")
         sentences.append(_(template, names=names_of(update.untested)))
-    return " ".join(sentences)
+    return paragraph(sentences)
 
 
 def describe_misfit(misfit: Misfit) -> str:

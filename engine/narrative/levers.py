@@ -25,7 +25,7 @@ from engine.inference.question import labelled
 from engine.inference.wording import amount, describe_finding, describe_state, named
 from engine.narrative.blocks import Heading, Passage, Text, itemised, lead, note, tabled
 from engine.narrative.segments import segments_headline, segments_note, segments_table
-from engine.text import N_, _, joined, ngettext
+from engine.text import N_, _, joined, ngettext, paragraph
 
 SHOWN_OPTIONS = 12
 SHOWN_LINKS = 3
@@ -110,7 +110,7 @@ def advice_headline(advice: Advice) -> str:
         )
     if best:
         sentences += [_effect(decision, best), *_doubts(decision, best)[:1]]
-    return " ".join(sentences)
+    return paragraph(sentences)
 
 
 def _opening(decision: Decision, best: Weighed | None) -> str:
@@ -154,7 +154,7 @@ def _effect(decision: Decision, weighed: Weighed) -> str:
         sentences.append(_("That gains {gain} for each case, after costs.", **values))
     elif values["span"]:
         sentences.append(_("That is a gain of {gain} points (90% interval: {span}).", **values))
-    return " ".join(sentences)
+    return paragraph(sentences)
 
 
 def _doubts(decision: Decision, weighed: Weighed) -> list[str]:
@@ -256,7 +256,7 @@ def _unlinked(advice: Advice) -> list[str]:
     target = decision.stakes.target
     if target and network.estimation and network.directions.target != target:
         notes.append(_("Learning with {name} as the target would serve this question.", name=named(target)))
-    return [" ".join(notes)]
+    return [paragraph(notes)]
 
 
 def describe_gain(decision: Decision, gain: float) -> str:
@@ -375,7 +375,7 @@ def aim_sentence(aimed: Aim) -> str:
     sentences = [opening, _effect(decision, weighed), *_doubts(decision, weighed)]
     if passed_over:
         sentences.append(_("The network expects more in another segment, but too few rows there bear it out."))
-    return " ".join(sentences)
+    return paragraph(sentences)
 
 
 def _cells(table: pd.DataFrame) -> tuple[list[str], list[list[str]]]:

@@ -15,7 +15,7 @@ from engine.runs.neighbours import allowed_for
 from engine.runs.run import without_paths
 from engine.settings import Settings
 from engine.stability.size_matched import REPEATS, SURVIVES
-from engine.text import N_, _, formula_notes, joined, listed, ngettext, weight_notes
+from engine.text import N_, _, formula_notes, joined, listed, ngettext, paragraph, weight_notes
 
 MOST_VARIABLES = 60
 SEARCHES = {
@@ -84,7 +84,7 @@ def methods(run: Run, scale: str) -> Passage:
     return [
         Heading(_("Methods")),
         Text(
-            " ".join([_(OBSERVATIONAL), _("Two variables can also be linked through a third that was not measured.")])
+            paragraph([_(OBSERVATIONAL), _("Two variables can also be linked through a third that was not measured.")])
         ),
         Heading(_("Data"), 3),
         *_data(run),
@@ -92,7 +92,7 @@ def methods(run: Run, scale: str) -> Passage:
         *_states(run, scale),
         Heading(_("Learning"), 3),
         Text(describe_learning(run)),
-        Text(" ".join([*map(str, run.decisions.positions), *neighbour_methods(run)])),
+        Text(paragraph([*map(str, run.decisions.positions), *neighbour_methods(run)])),
         *itemised(_constraints(run.settings)),
         *tabled((_("Setting"), _("Value"), _("Why")), _settings_rows(run), 3),
         *([Heading(_("Checks"), 3), *itemised(checks)] if (checks := describe_checks(run)) else []),
@@ -129,7 +129,7 @@ def _data(run: Run) -> Passage:
         sentences.append(_("No column was left out and no cell was changed."))
     rows = ((scale or _("all") if several else "", text) for scale, text in decisions)
     heads = _("Scale"), _("What was done to the data")
-    return [Text(" ".join(sentences)), *tabled(heads, rows, 2, len(decisions), most=40)]
+    return [Text(paragraph(sentences)), *tabled(heads, rows, 2, len(decisions), most=40)]
 
 
 def _states(run: Run, scale: str) -> Passage:
@@ -154,14 +154,14 @@ def _states(run: Run, scale: str) -> Passage:
         alike[_(own.role) if roles else "", _(KINDS[own.kind]), listed(own.states, 13)].append(own.name)
     rows = ((names[0] if len(names) == 1 else names_of(names, 30), *shared) for shared, names in alike.items())
     table = tabled((_("Variables"), _("Role"), _("Kind"), _("States")), rows, 4, len(alike), MOST_VARIABLES)
-    return [Text(" ".join(sentences)), *table] if sentences else table
+    return [Text(paragraph(sentences)), *table] if sentences else table
 
 
 def describe_learning(run: Run) -> str:
     settings = run.settings
     if settings.graph is not None:
         given = _("The graph was given, and fitted as it is. The settings of the search bear only on the checks.")
-        return " ".join([given, _(SCORES[settings.score]), describe_tables(run), *_blanks(run)])
+        return paragraph([given, _(SCORES[settings.score]), describe_tables(run), *_blanks(run)])
     sentences = [_(SEARCHES[settings.algorithm]), _(SCORES[settings.score])]
     if settings.restarts > 1:
         sentences.append(_("The best of {count} restarts was kept.", count=settings.restarts))
@@ -173,7 +173,7 @@ def describe_learning(run: Run) -> str:
         sentences.append(
             _("The graph was then replaced by the links found in at least {least:.0%} of resamples.", least=least)
         )
-    return " ".join([*sentences, describe_tables(run), *_blanks(run)])
+    return paragraph([*sentences, describe_tables(run), *_blanks(run)])
 
 
 def _blanks(run: Run) -> list[str]:
@@ -240,7 +240,7 @@ def _settings_rows(run: Run) -> list[tuple[str, str, str]]:
     for name in (*ALWAYS_LISTED, "seed", *(name for name, relevant in when_relevant.items() if relevant)):
         value, field = getattr(settings, name), Settings.model_fields[name]
         origin = _("This is the default.") if value == field.default else _("Chosen by the author.")
-        reason = run.reasons.get(name) or " ".join([_(field.description or ""), origin])
+        reason = run.reasons.get(name) or paragraph([_(field.description or ""), origin])
         rows.append((name, f"{value:g}" if isinstance(value, float) else str(value), reason))
     return rows
 
@@ -257,7 +257,7 @@ def describe_checks(run: Run) -> list[str]:
     if checks.bootstrap and (drawn := [way for way in blocked if way.resampled]):
         template = N_("Whole {blocks} were drawn in the place of single rows, from {counts} of them.")
         counts = joined(map(str, sorted({way.blocks for way in drawn})))
-        sentences[-1] = " ".join([sentences[-1], _(template, blocks=blocks_named(drawn[0].along), counts=counts)])
+        sentences[-1] = paragraph([sentences[-1], _(template, blocks=blocks_named(drawn[0].along), counts=counts)])
     if checks.absences:
         template = N_(
             "Size-matched check: where a scale lacks a link, a scale that has it was cut to no more rows, {repeats} "
@@ -265,7 +265,7 @@ def describe_checks(run: Run) -> list[str]:
         )
         sentences.append(_(template, repeats=REPEATS, needed=round(SURVIVES * REPEATS)))
         if blocked:
-            sentences[-1] = " ".join(
+            sentences[-1] = paragraph(
                 [sentences[-1], _("Each pair was also held to the effective rows that it has there.")]
             )
     if changes := dict.fromkeys(_(CHANGES[own.kind]) for variants in checks.settings.values() for own in variants):
@@ -283,9 +283,9 @@ def describe_checks(run: Run) -> list[str]:
             )
         sentences.append(_(template, targets=joined(dict.fromkeys(targets))))
         if run.settings.opinions:
-            sentences[-1] = " ".join([sentences[-1], _("Each fold kept the opinions, with their links and bins.")])
+            sentences[-1] = paragraph([sentences[-1], _("Each fold kept the opinions, with their links and bins.")])
         if along := next((own.along for own in checks.validations if own.along), None):
-            sentences[-1] = " ".join([sentences[-1], _("Whole {blocks} were held out.", blocks=blocks_named(along))])
+            sentences[-1] = paragraph([sentences[-1], _("Whole {blocks} were held out.", blocks=blocks_named(along))])
     return sentences
 
 

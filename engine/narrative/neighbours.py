@@ -5,7 +5,7 @@ from engine.narrative.blocks import Heading, Passage, Text, tabled
 from engine.narrative.phrases import at_scale, names_of
 from engine.runs import Run
 from engine.runs.neighbours import allowed_for, unchecked
-from engine.text import N_, _, joined, ngettext
+from engine.text import N_, _, joined, ngettext, paragraph
 
 LISTED_PAIRS = 8
 UNCHECKED = N_(
@@ -73,7 +73,7 @@ def look_alike_headline(run: Run, scale: str) -> list[str]:
         sentences.append(
             ngettext("The same goes for {count} weaker pair.", "The same goes for {count} weaker pairs.", more)
         )
-    return [" ".join(sentences)]
+    return [paragraph(sentences)]
 
 
 def explain_look_alikes(run: Run, scale: str) -> Passage:

@@ -12,7 +12,7 @@ from engine.narrative.edges import GAIN, describe_link, edges_at, open_direction
 from engine.narrative.neighbours import describe_neighbours, look_alike_headline
 from engine.narrative.phrases import OBSERVATIONAL, at_scale, names_of
 from engine.runs import Run
-from engine.text import N_, N_plural, _, ngettext
+from engine.text import N_, N_plural, _, ngettext, paragraph
 
 DESCRIBED_LINKS = 5
 LISTED_LINKS = 15
@@ -117,7 +117,7 @@ def describe_shape(run: Run, scale: str) -> str:
             "settings. The variables may be independent, or their links too weak to show. More rows, fewer bins or "
             "fewer constraints could bring weak links out."
         )
-        return " ".join([_(template, rows=network.rows), *describe_neighbours(run, scale)])
+        return paragraph([_(template, rows=network.rows), *describe_neighbours(run, scale)])
     links = Counter(name for edge in network.edges for name in edge)
     most = max(links.values())
     hubs = [name for name, count in links.items() if count == most]
@@ -141,7 +141,7 @@ def describe_shape(run: Run, scale: str) -> str:
         sentences.append(ngettext(*forms, len(network.edges), some=len(open_directions(run, scale))))
     if not run.learned[scale].structure.finished:
         sentences.append(_("The search reached its step limit before it finished, so a better graph may exist."))
-    return " ".join([*sentences, *describe_neighbours(run, scale)])
+    return paragraph([*sentences, *describe_neighbours(run, scale)])
 
 
 def link_table(run: Run, scale: str) -> Passage:
@@ -165,4 +165,4 @@ def link_table(run: Run, scale: str) -> Passage:
     heads = _("Variable"), _("Depends on"), _("Direction"), _("Verdict"), _("Strength"), _("Gain"), _("Effective rows")
     table = tabled(heads, rows, 4, len(edges), LISTED_LINKS)
     strength = _("Strength is the share of a variable's uncertainty that the link removes, given its other parents.")
-    return [*table, note(" ".join([strength, _(GAIN)]))] if table else []
+    return [*table, note(paragraph([strength, _(GAIN)]))] if table else []

@@ -37,7 +37,7 @@ from engine.narrative.what_if import (
 )
 from engine.runs import Run
 from engine.stability.validation import Validation
-from engine.text import N_, _, free_name, joined, ngettext
+from engine.text import N_, _, free_name, joined, ngettext, paragraph
 
 MOST_OUTCOMES = 3
 SUMMARISED_SCENARIOS = 4
@@ -157,7 +157,7 @@ def _summary(run: Run, scale: str, outcomes: dict[str, str], scenarios: dict[str
         findings.append(f"{stability_headline(run)} {verdicts_of(run, next(iter(outcomes), ''))}".strip())
 
     def placed(text: str, own_scale: str) -> str:
-        return text if own_scale == scale else " ".join([text, _("This is at {scale}.", scale=own_scale)])
+        return text if own_scale == scale else paragraph([text, _("This is at {scale}.", scale=own_scale)])
 
     findings += [placed(validation_headline(own), own.scale) for own in _shown_validations(run, scale)]
     for name, scenario in list(scenarios.items())[:SUMMARISED_SCENARIOS]:
@@ -187,7 +187,7 @@ def _widest_swing(run: Run, scale: str, name: str, state: str) -> list[str]:
     best = influences(network, Scenario(target=name, state=state)).iloc[0]
     outcome = describe_state(network.variable(name), state)
     return [
-        " ".join([_("On its own, {name} tells most.", name=named(best["variable"])), describe_swing(best, outcome)])
+        paragraph([_("On its own, {name} tells most.", name=named(best["variable"])), describe_swing(best, outcome)])
     ]
 
 
@@ -198,7 +198,7 @@ def _network(run: Run, scale: str) -> Passage:
     passage: Passage = [
         Heading(_titled(run, _("The network"), scale)),
         Text(describe_shape(run, scale)),
-        Picture("graph", scale, " ".join(caption)),
+        Picture("graph", scale, paragraph(caption)),
     ]
     if run.network(scale).edges:
         passage += [

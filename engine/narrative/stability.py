@@ -17,7 +17,7 @@ from engine.stability.comparison import Comparison, compare_edges
 from engine.stability.recovery import Recovery
 from engine.stability.sensitivity import pairwise_distances
 from engine.stability.verdicts import MEANINGS, meaning, share
-from engine.text import N_, N_plural, _, joined, ngettext
+from engine.text import N_, N_plural, _, joined, ngettext, paragraph
 
 DESCRIBED_EXCEPTIONS = 6
 
@@ -41,7 +41,7 @@ def stability_headline(run: Run, threshold: float | None = None) -> str:
             return _("The links have not been checked yet, and with one scale nothing was compared.")
         return scales_headline(run, threshold)
     doubt = [_(UNCHECKED)] if any(unchecked(run, scale) for scale in run.scales) else []
-    return " ".join([_tally(run), *_found_unaided(run), *doubt])
+    return paragraph([_tally(run), *_found_unaided(run), *doubt])
 
 
 def _found_unaided(run: Run) -> list[str]:
@@ -72,7 +72,7 @@ def verdicts_of(run: Run, variable: str) -> str:
         if variable in pair:
             others[link["verdict"]] += pair - {variable}
     forms = N_plural("The link of {name} with {others} is {word}.", "The links of {name} with {others} are {word}.")
-    return " ".join(
+    return paragraph(
         ngettext(*forms, len(names), name=named(variable), others=names_of(names, 4), word=_(word))
         for word, names in others.items()
         if names
@@ -115,7 +115,7 @@ def scales_headline(run: Run, threshold: float | None = None) -> str:
     sentences = [ngettext(*forms, held, total=len(shares), needed=needed, scales=scales)]
     if alike < held:
         sentences.append(ngettext("{count} does so in one direction.", "{count:,} do so in one direction.", alike))
-    return " ".join(sentences)
+    return paragraph(sentences)
 
 
 def explain_stability(run: Run, threshold: float | None = None) -> Passage:
@@ -147,7 +147,7 @@ def explain_stability(run: Run, threshold: float | None = None) -> Passage:
         notes.append(_("The check of nearby settings was not run, and counts against no link."))
     if run.checks.absences is None and len(run.scales) > 1:
         notes.append(_("The check of absences from a scale was not run, and counts against no link."))
-    return [*passage, *_exceptions(run), *_second_opinions(run), note(" ".join(notes))]
+    return [*passage, *_exceptions(run), *_second_opinions(run), note(paragraph(notes))]
 
 
 def _describe_scales(run: Run, threshold: float | None) -> str:
@@ -166,7 +166,7 @@ def _describe_scales(run: Run, threshold: float | None) -> str:
             "for that reason alone."
         )
         sentences.append(_(template, least=rows.min(), most=rows.max()))
-    return " ".join(sentences) or _("The scales have similar numbers of rows, so they can be compared fairly.")
+    return paragraph(sentences) or _("The scales have similar numbers of rows, so they can be compared fairly.")
 
 
 def _exceptions(run: Run) -> Passage:
@@ -211,7 +211,7 @@ def _second_opinions(run: Run) -> Passage:
         )
         sentences.append(at_scale(run, scale, _(template, count=len(variants), least=min(spread), most=max(spread))))
     sentences += map(recovery_headline, run.checks.recoveries)
-    return [Text(" ".join(sentences))] if sentences else []
+    return [Text(paragraph(sentences))] if sentences else []
 
 
 def _overlap(comparison: Comparison) -> dict[str, str]:
@@ -248,7 +248,7 @@ def comparison_headline(comparison: Comparison, first: str, second: str) -> str:
         sentences.append(
             ngettext("{count} shared link differs in direction.", "{count:,} shared links differ in direction.", turned)
         )
-    return " ".join(sentences)
+    return paragraph(sentences)
 
 
 def recovery_headline(recovery: Recovery) -> str:
@@ -297,7 +297,7 @@ def bootstrap_headline(run: Run, scale: str | None = None, threshold: float = TH
                 "So did {count} link that the network lacks.", "So did {count:,} links that the network lacks.", missed
             )
         )
-    return at_scale(run, scale, " ".join(sentences))
+    return at_scale(run, scale, paragraph(sentences))
 
 
 def stable_table(run: Run) -> Passage:

@@ -7,7 +7,7 @@ from engine.inference.wording import named
 from engine.narrative.blocks import Passage, Text, lead, note, tabled
 from engine.narrative.neighbours import blocks_named
 from engine.stability.validation import Validation
-from engine.text import N_, _
+from engine.text import N_, _, paragraph
 
 WORTHWHILE = 0.01  # A smaller cut in the log loss is not called an improvement.
 
@@ -88,7 +88,7 @@ def explain_validation(validation: Validation) -> Passage:
     blocks = blocks_named(validation.along) if validation.along else ""
     return [
         lead(validation_headline(validation)),
-        Text(" ".join(sentences)),
+        Text(paragraph(sentences)),
         *tabled((_("True state"), _("Rows"), _("Predicted correctly"), _("AUC")), rows, 1, most=len(validation.states)),
         note(_(method, rows=validation.rows, folds=validation.folds, blocks=blocks)),
     ]

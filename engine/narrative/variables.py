@@ -14,7 +14,7 @@ from engine.narrative.knowledge import table_sources
 from engine.narrative.methods import describe_tables
 from engine.narrative.phrases import at_scale, being, names_of
 from engine.runs import Run, check_tables
-from engine.text import N_, N_plural, _, joined, ngettext
+from engine.text import N_, N_plural, _, joined, ngettext, paragraph
 
 DESCRIBED_NEIGHBOURS = 6
 _GAPS = {
@@ -67,7 +67,7 @@ def describe_blanket(run: Run, scale: str, variable: str) -> Passage:
         sentences.append(ngettext(*forms, len(indirect), names=names_of(indirect)))
     sentences += _across_scales(run, variable)
     links = itemised([describe_link(network, *pair) for pair in pairs], DESCRIBED_NEIGHBOURS)
-    return [*links, Text(" ".join(sentences))] if sentences else links
+    return [*links, Text(paragraph(sentences))] if sentences else links
 
 
 def _across_scales(run: Run, variable: str) -> list[str]:
@@ -193,4 +193,4 @@ def _sparseness(rows: list[int], borrows: bool) -> str:
         "{count:,} of the table's {lines:,} lines rest on under {few} rows.",
     )
     advice = _("Those chances are borrowed from similar lines.") if borrows else _("Read those chances as guesses.")
-    return " ".join([ngettext(*forms, sparse, lines=len(rows), few=SPARSE_ROWS), advice])
+    return paragraph([ngettext(*forms, sparse, lines=len(rows), few=SPARSE_ROWS), advice])

@@ -19,6 +19,7 @@ from engine.settings import Settings, resolve
 from engine.settings.search import EdgeRule
 from engine.stability.checks import Checks
 from engine.structure.constraints import edge_rules
+from engine.text import paragraph
 from engine.workers import WorkerOptions, Workers
 
 
@@ -29,7 +30,7 @@ def learn_study(study: Study, requested: Settings, borrowed: States, options: Wo
     check_graph(study.variables, settings)
     check_declared(study, settings)
     if idle := idle_settings(requested, study, borrowed):
-        raise InputError(" ".join(idle.values()))
+        raise InputError(paragraph(idle.values()))
     names = set(study.variables)
     recipe = Recipe(settings, {scale: tuple(v for v in own if v.name in names) for scale, own in borrowed.items()})
     encoded = recipe.encode(study, options.get("progress"))

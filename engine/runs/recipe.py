@@ -26,7 +26,7 @@ from engine.states.choosing import StateChooser
 from engine.states.sampling import spread_rows
 from engine.structure.result import SearchResult
 from engine.structure.search import Search, Structure
-from engine.text import Note
+from engine.text import Note, paragraph
 from engine.workers import Task, Workers
 
 States = dict[str, tuple[Variable, ...]]  # By scale.
@@ -110,7 +110,7 @@ class Recipe:
             except InputError as error:
                 failures[name] = error.note
         if not searches:
-            raise InputError(" ".join(dict.fromkeys(map(str, failures.values()))))
+            raise InputError(paragraph(dict.fromkeys(map(str, failures.values()))))
         if self.averaging:
             replicates = self.averaging.replicates
             plans = {n: bootstrap.resampling_tasks(step or n, own, replicates, label=n) for n, own in searches.items()}

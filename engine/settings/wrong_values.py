@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from engine.errors import InputError
-from engine.text import N_, _, joined, listed, ngettext, quoted, spell
+from engine.text import N_, _, joined, listed, ngettext, paragraph, quoted, spell
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
@@ -68,7 +68,7 @@ def describe(error: ValidationError, named: bool = True) -> str:
         # A list with one wrong item also fails as a whole, as each other type that it could have been.
         if not any(other != place and other[: len(place)] == place for other in by_place):
             sentences.append(_sentence(place, faults, named))
-    return " ".join(list(dict.fromkeys(sentences))[:MOST_TOLD])
+    return paragraph(list(dict.fromkeys(sentences))[:MOST_TOLD])
 
 
 def _sentence(place: Sequence[str | int], faults: "list[ErrorDetails]", named: bool) -> str:

@@ -19,7 +19,7 @@ from dashboard.widgets.setup.controls import action, guarded
 from dashboard.widgets.text import headline, label, note
 from engine.runs.editing import Advice, Adviser
 from engine.structure.advice import SUPPORT
-from engine.text import _, ngettext
+from engine.text import _, ngettext, paragraph
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -61,7 +61,7 @@ def draw_on_run(run: "Run", scale: str, drawing: Drawing) -> None:
     details = [_("Nothing changes until you fit it.")]
     if len(run.scales) > 1:
         details.append(_("It is weighed at {scale}, and will be fitted at every scale.", scale=scale))
-    headline(_describe_fit(len(sketch.edges), round(advice.fit - start, 1)), " ".join(details))
+    headline(_describe_fit(len(sketch.edges), round(advice.fit - start, 1)), paragraph(details))
     if drawing_board(drawing, _("Fit this graph"), advice, minor_links(run, [scale])):
         title = _("Fitting your graph")
         revise_in_place(title, run, partial(engine.redraw, run, sketch.edges, sketch.states, scale, sketch.drawn))

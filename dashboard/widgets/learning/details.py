@@ -23,7 +23,7 @@ from engine.narrative.knowledge import table_sources
 from engine.narrative.neighbours import look_alike_headline
 from engine.runs import evidence, tables
 from engine.spreadsheet import csv_bytes
-from engine.text import N_, _, joined, ngettext
+from engine.text import N_, _, joined, ngettext, paragraph
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -99,9 +99,9 @@ def probability_tables(run: "Run", scale: str) -> None:
             key.append(_("Combinations with no cases are left out."))
         if listing["sparse"].any():
             key.append(_("Italics mark those with under {least}.", least=SPARSE_ROWS))
-        note(" ".join(key))
+        note(paragraph(key))
     if sources := table_sources(network, name):
-        note(" ".join(sources))
+        note(paragraph(sources))
     chart(cpt_plot(network, name, rows), "cpt_plot", _("The chance of each state, given the parents' states"))
     opinion_editor(run, scale, name)
     with st.expander(_("Counts and exact values")):

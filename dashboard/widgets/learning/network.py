@@ -16,7 +16,7 @@ from dashboard.widgets.learning.rules import edge_buttons, rules_in_force
 from dashboard.widgets.text import figures, headline, label, message, note
 from engine import narrative
 from engine.narrative.knowledge import idle_warning, knowledge_findings
-from engine.text import _, joined, ngettext
+from engine.text import _, joined, ngettext, paragraph
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -29,7 +29,7 @@ def network_lead(run: "Run", scale: str) -> None:
     details += knowledge_findings(run, scale)
     if run.averaged_at:
         details.insert(0, _("Averaged over resamples, at {confidence:.0%} confidence.", confidence=run.averaged_at))
-    headline(narrative.network_headline(run, scale), " ".join(details))
+    headline(narrative.network_headline(run, scale), paragraph(details))
 
 
 def what_if_button() -> None:
@@ -55,7 +55,7 @@ def caveats(run: "Run") -> None:
                 "The search was cut off by its step limit at {scales}, so links may be missing or wrong.",
                 scales=joined(unfinished),
             )
-        message(" ".join([cause, _("Raise the limit on the Parameters page and learn again.")]), "warning")
+        message(paragraph([cause, _("Raise the limit on the Parameters page and learn again.")]), "warning")
 
 
 def network_view(run: "Run", scale: str) -> None:

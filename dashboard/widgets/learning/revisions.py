@@ -13,7 +13,7 @@ from dashboard.widgets.difference import busiest_change
 from dashboard.widgets.graph import graph_panel
 from dashboard.widgets.progress import follow_job
 from dashboard.widgets.text import headline, label, note, plain_errors, translated
-from engine.text import N_, _, joined
+from engine.text import N_, _, joined, paragraph
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -104,7 +104,7 @@ def revision_lead(revision: Revision, run: "Run", scale: str) -> None:
     else:
         finding = _("{change} costs nothing.", change=revision.title)
     where = [_("That is at the scale {scale}.", scale=scale)] if len(run.scales) > 1 else []
-    headline(finding, " ".join([*where, _describe_gain(gain)]))
+    headline(finding, paragraph([*where, _describe_gain(gain)]))
 
 
 def _describe_gain(gain: float) -> str:

@@ -24,7 +24,7 @@ from engine.maps.layers import observed_values
 from engine.maps.sentences import describe_observed
 from engine.narrative.what_if import describe_certainty
 from engine.spreadsheet import csv_bytes
-from engine.text import N_, _
+from engine.text import N_, _, paragraph
 
 View = Literal["graph", "map", "both"]
 VIEWS: dict[View, str] = {"graph": N_("Graph"), "map": N_("Map"), "both": N_("Both")}
@@ -76,7 +76,7 @@ def view_switch(what_if: WhatIf) -> None:
 def map_sentence(what_if: WhatIf) -> None:
     caption = _caption(what_if, _shown(what_if))
     headline(caption.sentence)
-    note(" ".join(caption.notes[:1]))
+    note(paragraph(caption.notes[:1]))
 
 
 def map_section(what_if: WhatIf, wide: bool) -> None:
@@ -95,11 +95,11 @@ def map_section(what_if: WhatIf, wide: bool) -> None:
         notes.append(_("Places too close to draw apart are shown by their mean, or their commonest state."))
     if len({panel.found.scenario.state for panel in panels}) > 1:
         notes.append(_("The bins differ between scales, and are matched by rank."))
-    note(" ".join(notes))
+    note(paragraph(notes))
     if what_if.run and what_if.exact.interventions and shown.name in ("change", "chance"):
         with suppress(ImpossibleEvidence):  # The map's own notes say so.
             certainty = describe_certainty(what_if.network, what_if.scenario, what_if.answer(ask))
-            note(_("Behind the answer for cases in general: {notes}", notes=" ".join(certainty)))
+            note(_("Behind the answer for cases in general: {notes}", notes=paragraph(certainty)))
 
 
 def _shown(what_if: WhatIf) -> Shown:
@@ -160,7 +160,7 @@ def _downloads(found: Map) -> None:
             download("GeoTIFF", partial(geotiff_bytes, found), "map.tif")
             require("pyogrio")
             download("GeoPackage", partial(geopackage_bytes, found), "map.gpkg")
-        note(" ".join(file_notes(found)))
+        note(paragraph(file_notes(found)))
 
 
 def _panels(shown: Shown, wide: bool) -> list[Panel]:

@@ -12,7 +12,7 @@ from dashboard.widgets.setup.controls import action, guarded, typed
 from dashboard.widgets.text import label, message, note
 from engine.data import Study
 from engine.settings.formulas import columns_in, written
-from engine.text import _, formula_notes, joined
+from engine.text import _, formula_notes, joined, paragraph
 
 PREVIEW_ROWS = 8
 MOST_COLUMNS = 60
@@ -56,7 +56,7 @@ def formulas_panel(study: Study) -> None:
 
 
 def _said(study: Study, codes: tuple[str, ...]) -> str:
-    return " ".join(str(own) for own in study.notes.get("", ()) if own.code in codes)
+    return paragraph(str(own) for own in study.notes.get("", ()) if own.code in codes)
 
 
 def _derived_columns() -> None:

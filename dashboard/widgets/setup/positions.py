@@ -16,7 +16,7 @@ from engine.data.columns.choose import holds_dates
 from engine.data.columns.column import Numbers
 from engine.data.scales.positions import layout_of, position_notes
 from engine.model.layout import Layout
-from engine.text import _, free_name, joined, quoted
+from engine.text import _, free_name, joined, paragraph, quoted
 
 
 def positions_line(study: Study) -> None:
@@ -27,7 +27,7 @@ def positions_line(study: Study) -> None:
         sentences.append(_("{column} repeats: are rows that share it alike?", column=quoted(likely)))
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         with st.container(width="content"):
-            note(" ".join(sentences))
+            note(paragraph(sentences))
         if likely:
             group = partial(intake.change_positions, space, groups=likely)
             action(_("Use it as groups"), "use_groups", group, "placing", type="tertiary", icon=":material/check:")

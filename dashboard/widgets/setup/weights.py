@@ -13,7 +13,7 @@ from engine.data import Study
 from engine.data.columns.column import Numbers
 from engine.data.profile import weighted_shifts
 from engine.data.scales.weighing import cell_weightings, likely_weights, weighing_note, weights_column
-from engine.text import N_, _, weight_notes
+from engine.text import N_, _, paragraph, weight_notes
 
 KINDS = {"counts": N_("Counts: a row stands for so many cases"), "survey": N_("Survey weights: a row is one case")}
 OF_CELLS = {"area": N_("(the area of each cell)"), "points": N_("(the points or pixels in each cell)")}
@@ -31,7 +31,7 @@ def weights_notice(study: Study) -> None:
     if weighing:
         blank = [own for own in study.notes[""] if own.code == "blank_weights"]
         with st.container(horizontal=True, vertical_alignment="center"):
-            message(" ".join(map(str, [weighing, *blank])), "warning" if blank else "info")
+            message(paragraph(map(str, [weighing, *blank])), "warning" if blank else "info")
             if changeable and weighing.code == "counts_found":
                 action(_("Undo"), "undo_counts", lambda: _weight_by(study, None), "notice", icon=":material/undo:")
     elif changeable and space.settings.weighting is None and (likely := likely_weights(study.tables[study.scales[0]])):

@@ -22,7 +22,7 @@ from engine.runs import evidence
 from engine.spreadsheet import csv_bytes
 from engine.stability.bootstrap import REPLICATES, THRESHOLD
 from engine.stability.sensitivity import ORDERS, Variant, pairwise_distances
-from engine.text import _, ngettext
+from engine.text import _, ngettext, paragraph
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -143,6 +143,6 @@ def _shares(run: "Run", trials: Mapping[str, Sequence[Variant]], kind: str) -> s
         key = [ngettext("{count} trial.", "{count:,} trials.", len(trials[scale]))]
         if len(others):
             key.append(_("Links in italics are not in the network, but came up in half the trials or more."))
-        note(" ".join(key))
+        note(paragraph(key))
         download("CSV", partial(csv_bytes, links), f"sensitivity_to_{kind}.csv", f"{kind}_download")
     return scale

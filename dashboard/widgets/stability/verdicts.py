@@ -18,7 +18,7 @@ from engine.narrative.neighbours import weigh_link
 from engine.narrative.stability import verdicts_of
 from engine.runs.checking import USUAL_CHECKS
 from engine.stability.verdicts import MEANINGS, meaning, share
-from engine.text import N_, _
+from engine.text import N_, _, paragraph
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -102,7 +102,7 @@ def _evidence(run: "Run", link: pd.Series) -> None:
     label(f"{link['parent']} → {link['child']}")
     st.badge(_(link["verdict"]).capitalize(), color=BADGES[link["verdict"]])
     weighed = weigh_link(run, link["scale"], link["parent"], link["child"])
-    note(" ".join(weighed if link["verdict"] == "look-alike" else [meaning(link["verdict"], run.checks), *weighed]))
+    note(paragraph(weighed if link["verdict"] == "look-alike" else [meaning(link["verdict"], run.checks), *weighed]))
     st.progress(link["confidence"], _("Found in {share} of resamples", share=share(link["confidence"])))
     ways = {"forward": share(link["forward"]), "backward": share(link["backward"])}
     st.progress(link["forward"], _("Direction settled as shown in {forward}, opposite in {backward}", **ways))

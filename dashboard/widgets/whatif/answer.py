@@ -12,7 +12,7 @@ from engine import ImpossibleEvidence
 from engine.inference import ask
 from engine.narrative.edges import open_directions
 from engine.narrative.what_if import describe_certainty
-from engine.text import _
+from engine.text import _, paragraph
 
 
 def answer_sentence(what_if: WhatIf) -> bool:
@@ -29,7 +29,7 @@ def answer_sentence(what_if: WhatIf) -> bool:
 
 def answer_ranges(what_if: WhatIf) -> None:
     """How sure the answer is, and what the rows say."""
-    note(" ".join(describe_certainty(what_if.network, what_if.scenario, what_if.answer(ask))))
+    note(paragraph(describe_certainty(what_if.network, what_if.scenario, what_if.answer(ask))))
 
 
 def belief_graph(what_if: WhatIf) -> None:

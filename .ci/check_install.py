@@ -1,5 +1,6 @@
 """Run by the Python of a clean install, away from the source: do the command and the dashboard work there?"""
 
+import os
 import subprocess
 import sys
 import urllib.request
@@ -16,8 +17,10 @@ assert package.is_relative_to(sys.prefix), f"{package} is not the installed copy
 assert all(sample.path.exists() for sample in SAMPLES.values())
 assert "theme.light.primaryColor" in streamlit_options()
 
+os.environ["NUMBA_CACHE_DIR"] = "own_kernels"
 subprocess.run([command, "learn", SAMPLES["landscape"].path, "--out", "run"], check=True)
 subprocess.run([command, "report", "run"], check=True)
+assert not Path("own_kernels").exists(), "The wheel did not bring all its kernels."
 
 with subprocess.Popen([command, "--port", "0", "--no-browser"], stdout=subprocess.PIPE, text=True) as server:
     try:

@@ -1,8 +1,10 @@
-"""Importing the engine and compiling its kernels while the visitor reads the first page."""
+"""Importing the engine and loading or compiling its kernels while the visitor reads the first page."""
 
 import logging
 import threading
 from importlib import import_module
+
+from engine.compiling import PACKAGES, warm_up
 
 compiling = threading.Event()
 _importing = threading.Lock()
@@ -17,19 +19,18 @@ def wait_for_imports() -> None:
 def prepare_in_background(learning: bool) -> None:
     compiling.set()
     _importing.acquire()
-    packages = ["structure", "states", "inference", "blanks"] if learning else ["inference"]
-    threading.Thread(target=_prepare, args=[packages], name="prepare", daemon=True).start()
+    threading.Thread(target=_prepare, args=[learning], name="prepare", daemon=True).start()
 
 
-def _prepare(packages: list[str]) -> None:
+def _prepare(learning: bool) -> None:
     try:
         try:
             for module in ("api", "formats", "narrative"):
                 import_module(f"engine.{module}")
         finally:
             _importing.release()
-        for package in packages:
-            import_module(f"engine.{package}").warm_up()
+        for package in PACKAGES if learning else ["inference"]:
+            warm_up(package)
         import_module("pyvis.network")
     except Exception:
         logging.getLogger("bayescape").exception("Could not prepare the kernels")

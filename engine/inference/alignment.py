@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import lean_kernel
-from engine.inference.factors import Codes, Factors, Floats, any_int
+from engine.compiled import as_int, inner_kernel, lean_kernel
+from engine.inference.factors import Codes, Factors, Floats
 from engine.inference.junction import Tree
 from engine.model.variable import MAX_STATES, UNOBSERVED
 
@@ -44,7 +44,7 @@ def buffers(cells: float) -> Buffers:
     return Buffers(np.empty(size), np.empty(block), np.empty((4, max(block, size // BLOCK)), np.uint32))
 
 
-@lean_kernel
+@inner_kernel
 def _add_axis(offsets: Offsets, length: int, states: int, stride: int) -> int:
     for place in range(length, length * states):
         offsets[np.uint64(place)] = offsets[np.uint64(place - length)] + stride
@@ -71,7 +71,7 @@ def align(factors: Factors, codes: Codes, tree: Tree, offsets: Offsets, owner: i
             cliques[tree.scopes[child, axis]].stride = stride
             stride *= factors.nodes[tree.scopes[child, axis]].states
 
-    block = groups = blocks = any_int(1)
+    block = groups = blocks = as_int(1)
     for row in range(len(offsets)):
         offsets[row, 0] = 0
     for axis in range(cliques[owner].width - 1, -1, -1):
@@ -88,7 +88,7 @@ def align(factors: Factors, codes: Codes, tree: Tree, offsets: Offsets, owner: i
     return Alignment(start, block, groups, blocks)
 
 
-@lean_kernel
+@inner_kernel
 def multiply(cells: Floats, values: Floats, work: Buffers, shape: Alignment, first: bool) -> None:
     """Multiply the cells by the smaller table, which lies in `values`. The first table sets them instead."""
     offsets, block = work.offsets, work.block
@@ -106,7 +106,7 @@ def multiply(cells: Floats, values: Floats, work: Buffers, shape: Alignment, fir
                     part[cell] *= block[cell]
 
 
-@lean_kernel
+@inner_kernel
 def marginalise(cells: Floats, sums: Floats, work: Buffers, shape: Alignment) -> None:
     offsets, block = work.offsets, work.block
     for cell in range(len(sums)):
@@ -123,7 +123,7 @@ def marginalise(cells: Floats, sums: Floats, work: Buffers, shape: Alignment) ->
             table[offsets[PATTERN, cell]] += block[cell]
 
 
-@lean_kernel
+@inner_kernel
 def total(cells: Floats) -> float:
     """In four running sums, which the processor can add at the same time."""
     a = b = c = d = 0.0

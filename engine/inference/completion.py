@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import lean_kernel
+from engine.compiled import as_int, inner_kernel, lean_kernel
 from engine.inference.alignment import BLOCK_IN_GROUP, GROUP_IN_CLIQUE, GROUP_IN_TABLE, PATTERN, Buffers, align
-from engine.inference.factors import Codes, Evidence, Factors, Flags, Floats, any_int, mark_relevant
+from engine.inference.factors import Codes, Evidence, Factors, Flags, Floats, mark_relevant
 from engine.inference.junction import NONE, Tree, lay_out
 from engine.inference.propagation import collect, distribute
 from engine.model.variable import UNOBSERVED
@@ -36,7 +36,7 @@ class Workspace(NamedTuple):
     posteriors: Floats
 
 
-@lean_kernel
+@inner_kernel
 def _uniform(seeds: NDArray[np.uint64], row: int) -> float:
     """The row's next random number, by SplitMix64."""
     seeds[row] += np.uint64(0x9E3779B97F4A7C15)
@@ -46,7 +46,7 @@ def _uniform(seeds: NDArray[np.uint64], row: int) -> float:
     return float((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) / 2.0**53
 
 
-@lean_kernel
+@inner_kernel
 def _pick(chances: Floats, first: int, step: int, states: int, uniform: float) -> int:
     total = 0.0
     for state in range(states):
@@ -59,7 +59,7 @@ def _pick(chances: Floats, first: int, step: int, states: int, uniform: float) -
     return states - 1
 
 
-@lean_kernel
+@inner_kernel
 def _table_row(factors: Factors, codes: Codes, family: int) -> int:
     """The first cell for the parents' states, or NONE if one of them is blank."""
     node = factors.nodes[family]
@@ -67,12 +67,12 @@ def _table_row(factors: Factors, codes: Codes, family: int) -> int:
     for place in range(node.first_member, node.end_member - 1):
         member = factors.members[place]
         if codes[member.variable] == UNOBSERVED:
-            return any_int(NONE)
+            return as_int(NONE)
         cell += codes[member.variable] * member.stride
-    return any_int(cell)
+    return as_int(cell)
 
 
-@lean_kernel
+@inner_kernel
 def _count(factors: Factors, space: Workspace, weight: float, counts: Floats) -> None:
     """After `distribute`, add the row's chance of each cell of each table that bears on its values."""
     codes, tree, offsets = space.evidence.codes, space.tree, space.work.offsets
@@ -94,7 +94,7 @@ def _count(factors: Factors, space: Workspace, weight: float, counts: Floats) ->
             source = tree.next_input[source]
 
 
-@lean_kernel
+@inner_kernel
 def _draw(factors: Factors, space: Workspace, seeds: NDArray[np.uint64], row: int) -> None:
     """After `collect`, give the blanks in the tree their states from the root down, and then those below all values."""
     codes, tree = space.evidence.codes, space.tree
@@ -109,7 +109,7 @@ def _draw(factors: Factors, space: Workspace, seeds: NDArray[np.uint64], row: in
             codes[variable] = _pick(space.work.cells, cell, slab, factors.nodes[variable].states, _uniform(seeds, row))
     for variable in factors.parents_first:
         if codes[variable] == UNOBSERVED:
-            first, step = _table_row(factors, codes, variable), any_int(1)
+            first, step = _table_row(factors, codes, variable), as_int(1)
             codes[variable] = _pick(factors.values, first, step, factors.nodes[variable].states, _uniform(seeds, row))
 
 

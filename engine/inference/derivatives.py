@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.compiled import lean_kernel
+from engine.compiled import inner_kernel, lean_kernel
 from engine.inference.alignment import Buffers, align, marginalise
 from engine.inference.factors import Codes, Factors, Flags, Floats, Integers
 from engine.inference.junction import NONE, Tree
@@ -78,7 +78,7 @@ def cell_posteriors(factors: Factors, codes: Codes, tree: Tree, work: Buffers, p
             source = tree.next_input[source]
 
 
-@lean_kernel
+@inner_kernel
 def _end_of_table(factors: Factors, family: int) -> int:
     return factors.nodes[family + 1].first_cell if family + 1 < len(factors.nodes) else len(factors.values)
 

@@ -5,10 +5,10 @@ See Stanford's CS228 notes, "Variable elimination" (github.com/ermongroup/cs228-
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
+from engine.inference.contraction import Factor
 from engine.inference.factors import Floats, only, relevant, span
 from engine.inference.network import Given, Network, evidence_of
 from engine.model.variable import UNOBSERVED
@@ -18,11 +18,6 @@ MAX_CELLS = 2**24
 
 class TooDense(Exception):
     """A step of the elimination would pass `MAX_CELLS`."""
-
-
-class Factor(NamedTuple):
-    variables: tuple[int, ...]
-    values: Floats
 
 
 def joint(network: Network, kept: Sequence[int], given: Given) -> Floats:

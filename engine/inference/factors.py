@@ -1,7 +1,7 @@
 """A network and its findings as flat arrays, the form that kernels read."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,6 @@ Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Codes = NDArray[np.uint8]
 Records = NDArray[np.void]
-
-# numba types a constant as that very value, and would compile a kernel once more for it.
-any_int = cast(Callable[[int], int], np.int64)
 
 # `first_state` is a variable's place in any array with one entry for each state of each variable.
 NODE = np.dtype([(field, np.int64) for field in ("states", "first_state", "first_cell", "first_member", "end_member")])

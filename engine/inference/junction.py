@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.compiled import lean_kernel
-from engine.inference.factors import Evidence, Factors, Flags, Integers, Records, any_int, mark_relevant
+from engine.compiled import as_int, inner_kernel, lean_kernel
+from engine.inference.factors import Evidence, Factors, Flags, Integers, Records, mark_relevant
 from engine.model.variable import UNOBSERVED
 
 MAX_WIDTH = 40  # Variables in a clique. Each has two states or more, so no budget reaches this.
@@ -51,7 +51,7 @@ def empty_tree(variables: int, order: Integers) -> Tree:
     )
 
 
-@lean_kernel
+@inner_kernel
 def _include(cliques: Records, scopes: Integers, owner: int, variable: int) -> None:
     """Put a variable in its place in a clique's scope, unless it is there or the scope is full."""
     width = cliques[owner].width
@@ -80,7 +80,7 @@ def lay_out(factors: Factors, evidence: Evidence, wanted: Flags, tree: Tree) -> 
     for family, node in enumerate(factors.nodes):
         if not tree.used[family]:
             continue
-        owner = any_int(NONE)
+        owner = as_int(NONE)
         for member in range(node.first_member, node.end_member):
             variable = factors.members[member].variable
             if codes[variable] == UNOBSERVED and (owner == NONE or cliques[variable].rank < cliques[owner].rank):

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from engine.compiled import lean_kernel
+from engine.compiled import inner_kernel, lean_kernel
 from engine.inference.alignment import Buffers, align, marginalise, multiply, total
 from engine.inference.factors import Codes, Evidence, Factors, Flags, Floats
 from engine.inference.junction import NONE, Tree, lay_out
@@ -19,7 +19,7 @@ TINY = 1e-100
 INPUTS_BETWEEN_LIFTS = 4
 
 
-@lean_kernel
+@inner_kernel
 def _lift(cells: Floats, lifts: Floats, first: bool) -> None:
     """Scale tiny cells up one by one, so that a state which many findings tell against can still recover."""
     for cell in range(len(cells)):
@@ -28,7 +28,7 @@ def _lift(cells: Floats, lifts: Floats, first: bool) -> None:
         lifts[cell] = times + (0.0 if first else lifts[cell])
 
 
-@lean_kernel
+@inner_kernel
 def _settle(cells: Floats, lifts: Floats) -> float:
     """Bring lifted cells back to one scale, and return its logarithm."""
     least = np.inf
@@ -42,7 +42,7 @@ def _settle(cells: Floats, lifts: Floats) -> float:
 
 
 @lean_kernel
-def _log_observed(factors: Factors, codes: Codes, used: Flags) -> float:
+def log_observed(factors: Factors, codes: Codes, used: Flags) -> float:
     """The log probability of the tables whose variables are all observed, which belong to no clique."""
     logarithm, product = 0.0, 1.0
     for family, node in enumerate(factors.nodes):
@@ -60,7 +60,7 @@ def _log_observed(factors: Factors, codes: Codes, used: Flags) -> float:
     return logarithm + math.log(product)
 
 
-@lean_kernel
+@inner_kernel
 def _send(cells: Floats, message: Floats, maximise: bool) -> float:
     """Eliminate the clique's own variable. The message is scaled to sum to one; returns what it summed to."""
     for cell in range(len(message)):
@@ -79,7 +79,7 @@ def _send(cells: Floats, message: Floats, maximise: bool) -> float:
 @lean_kernel
 def collect(factors: Factors, evidence: Evidence, tree: Tree, work: Buffers, maximise: bool) -> float:
     """Pass messages to the roots. Returns the log probability of the evidence, or of its best explanation."""
-    logarithm = _log_observed(factors, evidence.codes, tree.used)
+    logarithm = log_observed(factors, evidence.codes, tree.used)
     for variable in tree.order:
         clique, node = tree.cliques[variable], factors.nodes[variable]
         if clique.width == 0:

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.errors import ImpossibleEvidence
 from engine.fitting.counts import smooth
+from engine.inference import contraction
 from engine.inference.alignment import Buffers, buffers
 from engine.inference.derivatives import cell_posteriors
 from engine.inference.factors import (
@@ -157,6 +158,8 @@ def propagate(
 
     `cells` gets the posterior of each cell of each table, if the plan wants every variable that it uses.
     """
+    if cells is None and contraction.suits(plan.tree, plan.cells):
+        return _possible(contraction.contract(factors, evidence, plan.tree, posteriors))
     try:
         work = _spare.pop()
     except IndexError:

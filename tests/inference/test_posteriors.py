@@ -1,6 +1,7 @@
 import math
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import numba
 import numpy as np
@@ -8,12 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.inference import as_pyagrum, pyagrum_posteriors
+from benchmarks.inference import as_pyagrum, pyagrum_posteriors, synthetic
 from engine import ImpossibleEvidence, InputError
 from engine.data import Variable
 from engine.inference import (
     Network,
     alignment,
+    contraction,
     derivatives,
     factors,
     junction,
@@ -63,7 +65,28 @@ def test_impossible_findings_are_never_answered(target, more):
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(questions())
 def test_posteriors_match_enumeration(question):
+    check_by_enumeration(*question)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(questions())
+def test_products_of_matrices_match_enumeration(question):
     network, findings, interventions = question
+    with mock.patch.object(contraction, "suits", return_value=True):
+        check_by_enumeration(network, findings, interventions)
+        joint = naive.joint(network, findings, interventions)
+        if joint.any():
+            alone = network.solve(network.given(findings, interventions), target=0)
+            assert alone.posteriors[: len(joint)] == pytest.approx(naive.marginal(joint, 0), abs=1e-12)
+
+
+@pytest.mark.parametrize(("shape", "suited"), [((12, 30, 2, 3), True), ((60, 2, 4, 19), False), ((9, 3, 2, 3), False)])
+def test_only_large_cliques_of_many_states_become_matrices(shape, suited):
+    solver = synthetic(*shape).solver
+    assert contraction.suits(*solver.plan(solver.no_evidence, solver.everything)) == suited
+
+
+def check_by_enumeration(network, findings, interventions):
     joint = naive.joint(network, findings, interventions)
     if not joint.any():
         with pytest.raises(ImpossibleEvidence):

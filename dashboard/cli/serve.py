@@ -1,10 +1,13 @@
 """`bayescape [FOLDER]`: the dashboard."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from dashboard.cli.wording import asked_language
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -39,7 +42,13 @@ def launch(
 
     token = choose_token(host, token, no_token)
     shared = token is not None or host not in PRIVATE_HOSTS
-    run_server(Site(folder, shared, viewed), host, port, token, open_browser=not no_browser)
+    run_server(
+        Site(folder, shared, viewed, language=asked_language(sys.argv[1:])),
+        host,
+        port,
+        token,
+        open_browser=not no_browser,
+    )
 
 
 @click.command()

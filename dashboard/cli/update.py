@@ -28,7 +28,8 @@ def update(source: Path, cases: Path, out: Path, overwrite: bool, fading: float)
     save_run(run, out, overwrite)
     for own in run.updates:
         if own.number == run.updates[-1].number:
-            for line in (update_headline(run, own), *map(describe_misfit, own.misfits), *map(str, own.notes)):
+            misfits = [describe_misfit(misfit, run.network(own.scale)) for misfit in own.misfits]
+            for line in (update_headline(run, own), *misfits, *map(str, own.notes)):
                 click.echo(line)
             for name, state, before, after in own.moves[:5]:
                 click.echo(f"{name} = {state}: {before:.1%} → {after:.1%}")

@@ -17,7 +17,7 @@ from engine.inference import Scenario
 from engine.narrative import write_report
 from engine.narrative.blocks import Picture
 from engine.runs import Run
-from engine.text import _
+from engine.text import _, language
 
 WIDTH = 860  # Plotly does not redraw for print, so plots have one width, which the style sheet scales to the paper.
 _AXIS = {
@@ -51,7 +51,7 @@ def html_report(run: Run, scale: str | None = None, about: Scenario | None = Non
     head = Markup(passage_style() + graph_head() + mapping + plotly)
     title, footer = _("{name}: report", name=run.name), _("Written by Bayescape on {date}.", date=date.today())
     page = TEMPLATES.get_template("page.html.jinja")
-    return page.render(language=_("en"), title=title, head=head, body=body, footer=footer)
+    return page.render(language=language(), title=title, head=head, body=body, footer=footer)
 
 
 def _graph(graph: Graph) -> Markup:

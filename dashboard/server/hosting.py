@@ -20,6 +20,7 @@ class Site:
     folder: Path | None  # Resolved. None where visitors may touch no file.
     shared: bool = False  # Whether visitors may be different people.
     viewed: "Run | None" = None  # The one run that `bayescape view` shows.
+    language: str | None = None  # What tabs open in. None follows each browser.
 
 
 site = Site(Path.cwd().resolve())  # Replaced once, before the server starts. Read it as `hosting.site`.

@@ -1,6 +1,5 @@
 """Engine calls that run in the background, outliving the page that started them."""
 
-import contextvars
 import logging
 import threading
 import time
@@ -9,7 +8,7 @@ from typing import Generic, Literal, TypeVar
 
 from engine.errors import Cancelled, InputError
 from engine.progress import Progress
-from engine.text import _
+from engine.text import _, in_this_language
 
 Result = TypeVar("Result")
 Status = Literal["running", "done", "failed", "cancelled"]
@@ -42,7 +41,7 @@ class Job(Generic[Result]):
         self.started = time.monotonic()
         self._ending = threading.Lock()
         self._ended = threading.Event()
-        threading.Thread(target=contextvars.copy_context().run, args=(self._run, work), name="job", daemon=True).start()
+        threading.Thread(target=in_this_language(self._run), args=(work,), name="job", daemon=True).start()
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether the job ended within that time."""

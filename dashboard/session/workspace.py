@@ -15,7 +15,7 @@ from dashboard.session.jobs import Job
 from dashboard.session.keeping import Imported, Kept, keep_network, keep_run
 from engine import InputError, Progress
 from engine.settings import Settings
-from engine.text import _
+from engine.text import _, language
 
 if TYPE_CHECKING:
     from engine.data import Source, Study
@@ -56,6 +56,7 @@ class Workspace:
         self.basis = self.loaded  # What `run` was learned from.
         self.imported: Imported | None = None  # A network file, which the Inference page shows in place of `run`.
         self.question: Scenario | None = None
+        self.language: str | None = None  # If the visitor chose one.
         self.job: Job[Any] | None = None
         self._show_result: Callable[[Workspace, Any], object] = Workspace.show
         self.notices: list[tuple[str, Tone]] = []  # Shown once, on the next page drawn.
@@ -90,7 +91,8 @@ class Workspace:
             self.notices.append((text, tone))
 
     def remember(self, name: str, key: object, compute: Callable[[], Result]) -> Result:
-        """`compute()`, kept under `name` until `key` changes, so that reruns repeat no work."""
+        """`compute()`, kept under `name` until `key` or the language changes, so that reruns repeat no work."""
+        key = (key, language())
         with _memo_lock:
             held = self._memo.get(name)
         if held is None or held[0] != key:

@@ -61,8 +61,8 @@ def name_conflict(network: Network, scenario: Scenario) -> ImpossibleEvidence:
         "The finding {findings} is impossible: the network gives it probability zero.",
         "The findings {findings} are impossible together: the network gives them probability zero.",
         len(findings),
-        findings=joined(describe_conditions(Scenario(findings=findings)), len(findings)),
+        findings=joined(describe_conditions(Scenario(findings=findings), network.variables), len(findings)),
     )
-    if settings := describe_conditions(exact.but(findings={})):
+    if settings := describe_conditions(exact.but(findings={}), network.variables):
         sentence = paragraph([sentence, _("That is with {settings}.", settings=joined(settings))])
     return ImpossibleEvidence(sentence)

@@ -173,7 +173,9 @@ def finding_effects(network: Network, scenario: Scenario) -> pd.DataFrame:
     names = [*scenario.interventions, *scenario.findings]
     lesser = [question.without(network.index(name)) for name in names]
     without = np.array([each.probability() for each in lesser])
-    table = pd.DataFrame({"variable": names, "finding": describe_conditions(scenario), "without": without})
+    table = pd.DataFrame(
+        {"variable": names, "finding": describe_conditions(scenario, network.variables), "without": without}
+    )
     table["effect"] = question.probability() - without
     if any(errors := [question.error() + each.error() for each in lesser]):
         table["error"] = errors

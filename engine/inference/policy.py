@@ -113,13 +113,13 @@ def value_of_information(network: Network, scenario: Scenario, stakes: Stakes) -
 
 
 def describe_plan(network: Network, plan: Plan) -> str:
-    actions = [describe_intervention(network.names[v], network.variables[v].states[state]) for v, state in plan]
+    actions = [describe_intervention(network.variables[v], network.variables[v].states[state]) for v, state in plan]
     return joined(actions, len(actions)) or _("Do nothing")
 
 
 def _describe_seen(network: Network, seen: Sequence[int], states: Sequence[int]) -> str:
     variables = [network.variables[v] for v in seen]
-    findings = [describe_finding(own.name, own.states[state]) for own, state in zip(variables, states, strict=True)]
+    findings = [describe_finding(own, own.states[state]) for own, state in zip(variables, states, strict=True)]
     return joined(findings, len(findings))
 
 

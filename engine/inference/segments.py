@@ -208,7 +208,7 @@ def _described(question: Question, profile: Profile) -> Segment:
         variable = network.variables[index]
         own = tuple(variable.states[state] for state in sorted(states))
         findings[variable.name] = own if len(own) > 1 else own[0]
-        labels.append(describe_finding(variable.name, joined_bins(own) if variable.binned else own))
+        labels.append(describe_finding(variable, joined_bins(own) if variable.binned else own))
     given = network.given(findings)
     try:
         size = network.solve(given, question.target).evidence_probability

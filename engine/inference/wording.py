@@ -2,12 +2,25 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from engine.inference.scenario import Finding, Scenario
 from engine.model.variable import Variable
-from engine.text import N_, _, joined
+from engine.text import N_, _, joined, language
+from engine.text.catalogue import ENGLISH
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 RANGE = re.compile(r"(-?\d\S*) to (-?\d\S*)")
+_STATE_COLUMNS = {  # Each with the columns that may name its variable.
+    "state": ("target", "variable"),
+    "low_state": ("variable",),
+    "high_state": ("variable",),
+    "highest_state": ("variable",),
+    "true": ("target",),
+    "predicted": ("target",),
+}
 
 
 def percent(probability: float) -> str:
@@ -77,6 +90,23 @@ def describe_state(variable: Variable, finding: Finding) -> str:
     levels = {0: N_("low {name} ({low} to {high})"), len(variable.cuts): N_("high {name} ({low} to {high})")}
     template = levels.get(place, N_("{name} between {low} and {high}"))
     return _(template, name=name, low=ends[1], high=ends[2])
+
+
+def with_labels(table: "pd.DataFrame", variables: Iterable[Variable]) -> "pd.DataFrame":
+    """A table of results for reading, with the states that we named in the reader's language."""
+    if language() == ENGLISH:
+        return table
+    labels = {(own.name, state): own.label(state) for own in variables for state in own.states}
+    given = {f"{name} = {state}": f"{name} = {label}" for (name, state), label in labels.items()}
+    shown = {}
+    for column, owners in _STATE_COLUMNS.items():
+        owner = next((name for name in owners if name in table), None)
+        if column in table and owner:
+            shown[column] = [labels.get(pair, pair[1]) for pair in zip(table[owner], table[column], strict=True)]
+    if "parent_states" in table:
+        lines = (line.split("; ") for line in table["parent_states"])
+        shown["parent_states"] = ["; ".join(given.get(part, part) for part in line) for line in lines]
+    return table.assign(**shown)
 
 
 def joined_bins(labels: Sequence[str]) -> str:

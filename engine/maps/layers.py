@@ -39,7 +39,7 @@ def layers_of(found: Map) -> list[LayerName]:
 
 def layer(found: Map, name: LayerName) -> Layer:
     variable = found.variable
-    outcome = describe_finding(variable.name, variable.states[found.question.state])
+    outcome = describe_finding(variable, variable.states[found.question.state])
     match name:
         case "chance":
             return Layer(_("Chance of {outcome}", outcome=outcome), "share", found.chance)
@@ -80,7 +80,7 @@ def without_scenario(found: Map) -> Map:
 def _states(title: str, variable: Variable, states: Floats) -> Layer:
     values = tuple(label for state, label in enumerate(variable.states) if state != variable.missing_state)
     ordered = variable.numeric or ladder_steps(frozenset(values)) == values
-    return Layer(title, "ordered" if ordered else "classes", states, variable.states, variable.missing_state)
+    return Layer(title, "ordered" if ordered else "classes", states, variable.labels, variable.missing_state)
 
 
 def _errors(found: Map) -> Layer:
@@ -88,7 +88,7 @@ def _errors(found: Map) -> Layer:
     likeliest, observed = plain.likeliest, plain.observed
     cases = [np.isnan(likeliest + observed), likeliest == observed, observed == state, likeliest == state]
     errors = np.select(cases, [np.nan, RIGHT, MISSED, FALSE_ALARM], OTHERWISE_WRONG)
-    label = found.variable.states[state]
+    label = found.variable.labels[state]
     labels = [_("Right"), _("Missed: {state}", state=label), _("Wrongly expected: {state}", state=label)]
     if len(found.variable.states) > 2:
         labels.append(_("Wrong between other states"))

@@ -97,7 +97,8 @@ def describe_observed(found: Map, name: str) -> Caption:
         sentence = _("Across the map, {name} runs from {low} to {high}.", name=named(name), low=low, high=high)
     else:
         state, share = _commonest(found, shown.values)
-        outcome = describe_state(found.cells.network.variable(name), shown.labels[state])
+        variable = found.cells.network.variable(name)
+        outcome = describe_state(variable, variable.states[state])
         sentence = _("The commonest state is {outcome}, in {share} of the map.", outcome=outcome, share=percent(share))
     return Caption(sentence, tuple(_matching(found)))
 
@@ -151,7 +152,7 @@ def _change(found: Map) -> Caption:
     if percent(old) == percent(new):
         trend = "stays"
     settings = (
-        _("{name} were set to {state}", name=named(name), state=state)
+        _("{name} were set to {state}", name=named(name), state=found.cells.network.variable(name).label(state))
         for name, state in found.scenario.interventions.items()
     )
     sentence = _(

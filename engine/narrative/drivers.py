@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from engine.inference import Network, Scenario, drivers, resolve
-from engine.inference.wording import describe_state, named
+from engine.inference.wording import describe_state, named, with_labels
+from engine.model.variable import Variable
 from engine.narrative.blocks import Passage, Picture, Text, note, tabled
 from engine.narrative.phrases import names_of
 from engine.runs import Run
@@ -24,6 +25,11 @@ DIRECTIONS = {
 
 def networks_of(run: Run) -> Mapping[str, Network]:
     return {scale: run.network(scale) for scale in run.scales}
+
+
+def variables_of(run: Run) -> list[Variable]:
+    """Those of every scale."""
+    return [variable for network in networks_of(run).values() for variable in network.variables]
 
 
 def leading(table: pd.DataFrame) -> pd.DataFrame:
@@ -86,7 +92,7 @@ def drivers_note(run: Run, about: Scenario) -> str:
 
 def explain_drivers(run: Run, about: Scenario) -> Passage:
     table = drivers(networks_of(run), about)
-    shown, several = leading(table), len(run.scales) > 1
+    shown, several = with_labels(leading(table), variables_of(run)), len(run.scales) > 1
     rows = (
         (
             row["variable"],

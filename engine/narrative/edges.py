@@ -56,24 +56,26 @@ def describe_link(network: Network, parent: str, child: str) -> str:
     if told := found.telling_blank:
         template = N_("Where {name} is blank, {other} is “{state}” in {a} of rows, against {b} where it is not.")
         a, b = map(percent, told.shares)
-        blanks = [_(template, name=named(told.blank_in), other=named(told.other), state=told.state, a=a, b=b)]
+        state = network.variable(told.other).label(told.state)
+        blanks = [_(template, name=named(told.blank_in), other=named(told.other), state=state, a=a, b=b)]
     if found.contrast is None:
         return paragraph([opening, _("The rows where both are known do not show how."), *(blanks if told else [])])
-    return paragraph([opening, _shares(found.contrast, parent), *blanks])
+    return paragraph([opening, _shares(network, found.contrast, parent, child), *blanks])
 
 
 def _tendency(network: Network, parent: str, child: str, trend: str) -> str:
     given, outcome = network.variable(parent), network.variable(child)
     steps, ranks = ranked_states(given), ranked_states(outcome)
-    condition = being(parent, given.states[steps[-1]])
+    condition = being(given, given.states[steps[-1]])
     if given.numeric or len(steps) > 2:
         condition = _("{name} is higher", name=named(parent))
     template = _TRENDS[trend, outcome.numeric or len(ranks) > 2]
-    return _(template, child=named(child), outcome=being(child, outcome.states[ranks[-1]]), condition=condition)
+    return _(template, child=named(child), outcome=being(outcome, outcome.states[ranks[-1]]), condition=condition)
 
 
-def _shares(contrast: Contrast, parent: str) -> str:
-    (first, last), (a, b) = contrast.parent_states, map(percent, contrast.shares)
+def _shares(network: Network, contrast: Contrast, parent: str, child: str) -> str:
+    first, last = map(network.variable(parent).label, contrast.parent_states)
+    state, (a, b) = network.variable(child).label(contrast.state), map(percent, contrast.shares)
     template = N_("It is “{state}” in {a} of rows where {parent} is “{first}”, and in {b} where that is “{last}”.")
     if contrast.among:
         template = N_(
@@ -85,9 +87,9 @@ def _shares(contrast: Contrast, parent: str) -> str:
             "Allowing for its other parents, it is “{state}” in {a} of rows where {parent} is “{first}”, "
             "and in {b} where that is “{last}”."
         )
-    among = joined(being(*other) for other in contrast.among)
+    among = joined(being(network.variable(name), own) for name, own in contrast.among)
     which = named(parent) if len(parent) <= LONG_NAME else _("the latter")
-    return _(template, among=among, state=contrast.state, parent=which, first=first, last=last, a=a, b=b)
+    return _(template, among=among, state=state, parent=which, first=first, last=last, a=a, b=b)
 
 
 def explain_edge(run: Run, scale: str | None, parent: str, child: str) -> Passage:

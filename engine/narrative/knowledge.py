@@ -164,7 +164,7 @@ def _opinion_table(run: Run, scale: str) -> Passage:
         family, counts = network.family(line.child), network.counts[line.child][line.given]
         cases = float(counts.sum()) if all(member.measured for member in family) else 0.0
 
-        def chances(values: Floats, states: tuple[str, ...] = family[-1].states) -> str:
+        def chances(values: Floats, states: tuple[str, ...] = family[-1].labels) -> str:
             return "; ".join(f"{state} {percent(value)}" for state, value in zip(states, values, strict=True))
 
         in_rows = chances(counts / cases) if cases else _("none")
@@ -207,7 +207,7 @@ def update_headline(run: Run, update: Update) -> str:
     return paragraph(sentences)
 
 
-def describe_misfit(misfit: Misfit) -> str:
+def describe_misfit(misfit: Misfit, network: Network) -> str:
     template = N_("{name} is “{state}” in {observed} of the {cases:,} new cases; the old network expected {expected}.")
     if misfit.parent is not None:
         template = N_(
@@ -215,8 +215,12 @@ def describe_misfit(misfit: Misfit) -> str:
             "the old network expected {expected}."
         )
     shares = {"observed": percent(misfit.observed), "expected": percent(misfit.expected)}
-    names = {"name": named(misfit.variable), "parent": named(misfit.parent or ""), "parent_state": misfit.parent_state}
-    return _(template, state=misfit.state, cases=misfit.cases, **shares, **names)
+    names = {"name": named(misfit.variable), "parent": named(misfit.parent or "")}
+    if misfit.parent is not None:
+        names["parent_state"] = network.variable(misfit.parent).label(misfit.parent_state or "")
+    return _(
+        template, state=network.variable(misfit.variable).label(misfit.state), cases=misfit.cases, **shares, **names
+    )
 
 
 def explain_updates(run: Run, scale: str) -> Passage:
@@ -237,14 +241,20 @@ def explain_updates(run: Run, scale: str) -> Passage:
         if update.scale != scale:
             continue
         rows = [
-            (own.variable, own.state, percent(own.before), percent(own.after), f"{100 * (own.after - own.before):+.1f}")
+            (
+                own.variable,
+                run.network(scale).variable(own.variable).label(own.state),
+                percent(own.before),
+                percent(own.after),
+                f"{100 * (own.after - own.before):+.1f}",
+            )
             for own in update.moves
             if abs(own.after - own.before) >= LEAST_MOVE
         ]
         heads = _("What moved"), _("State"), _("Before"), _("After"), _("Points")
         passage += [
             Text(update_headline(run, update)),
-            *itemised([*map(describe_misfit, update.misfits), *map(str, update.notes)]),
+            *itemised([*(describe_misfit(own, run.network(scale)) for own in update.misfits), *map(str, update.notes)]),
             *tabled(heads, rows, 2, most=MOST_ADVISED * 2),
         ]
     return [Heading(_("New cases")), *passage] if passage else []

@@ -64,7 +64,10 @@ def explain_levers(network: Network, scenario: Scenario, stakes: Stakes) -> Pass
     """
     try:
         advice = advise(network, scenario, stakes)
-        passage: Passage = [lead(advice_headline(advice)), *itemised([*advice_notes(advice), *_values(stakes)])]
+        passage: Passage = [
+            lead(advice_headline(advice)),
+            *itemised([*advice_notes(advice), *_values(advice.decision.network, stakes)]),
+        ]
         passage += [*tabled(*_cells(options_table(advice).head(SHOWN_OPTIONS)), 2), note(reading_note(advice))]
         if stakes.informed_by:
             passage += [Heading(_("After looking"), 3), *tabled(*_cells(policy_table(advice, scenario)), 2)]
@@ -82,9 +85,13 @@ def explain_levers(network: Network, scenario: Scenario, stakes: Stakes) -> Pass
     return passage
 
 
-def _values(stakes: Stakes) -> list[str]:
+def _values(network: Network, stakes: Stakes) -> list[str]:
     rows = [
-        _("{value} for {states}", value=amount(value), states=joined(map(describe_finding, own.variables, states)))
+        _(
+            "{value} for {states}",
+            value=amount(value),
+            states=joined(map(describe_finding, map(network.variable, own.variables), states)),
+        )
         for own in stakes.values
         for states, value in own.rows
     ]

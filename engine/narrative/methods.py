@@ -151,7 +151,7 @@ def _states(run: Run, scale: str) -> Passage:
     roles = any(variable.role != "other" for variable in variables)
     alike: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
     for own in variables:
-        alike[_(own.role) if roles else "", _(KINDS[own.kind]), listed(own.states, 13)].append(own.name)
+        alike[_(own.role) if roles else "", _(KINDS[own.kind]), listed(own.labels, 13)].append(own.name)
     rows = ((names[0] if len(names) == 1 else names_of(names, 30), *shared) for shared, names in alike.items())
     table = tabled((_("Variables"), _("Role"), _("Kind"), _("States")), rows, 4, len(alike), MOST_VARIABLES)
     return [Text(paragraph(sentences)), *table] if sentences else table
@@ -240,7 +240,7 @@ def _settings_rows(run: Run) -> list[tuple[str, str, str]]:
     for name in (*ALWAYS_LISTED, "seed", *(name for name, relevant in when_relevant.items() if relevant)):
         value, field = getattr(settings, name), Settings.model_fields[name]
         origin = _("This is the default.") if value == field.default else _("Chosen by the author.")
-        reason = run.reasons.get(name) or paragraph([_(field.description or ""), origin])
+        reason = run.reasons.get(name) or paragraph([_(str(field.description)), origin])
         rows.append((name, f"{value:g}" if isinstance(value, float) else str(value), reason))
     return rows
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from engine.inference.wording import describe_finding, named
+from engine.model.variable import Variable
 from engine.runs import Run
 from engine.text import N_, _, joined
 
@@ -12,8 +13,8 @@ OBSERVATIONAL = N_(
 )
 
 
-def being(name: str, state: str) -> str:
-    return describe_finding(named(name), state)
+def being(variable: Variable, state: str) -> str:
+    return describe_finding(named(variable.name), variable.label(state))
 
 
 def names_of(names: Iterable[str], most: int = 6) -> str:

@@ -7,7 +7,7 @@ from engine.errors import InputError
 from engine.inference import Network, Scenario, advise, ask, default_state, influences, resolve
 from engine.inference.conflicts import refuse_impossible
 from engine.inference.influence import distinct_influences
-from engine.inference.wording import describe_state, named
+from engine.inference.wording import describe_state, named, with_labels
 from engine.narrative.blocks import Heading, Passage, Picture, Text, itemised, lead, note, tabled
 from engine.narrative.drivers import explain_drivers
 from engine.narrative.edges import open_directions
@@ -184,7 +184,7 @@ def _widest_swing(run: Run, scale: str, name: str, state: str) -> list[str]:
     network = run.network(scale)
     if not _can_be_moved(network, name, state):
         return []
-    best = influences(network, Scenario(target=name, state=state)).iloc[0]
+    best = with_labels(influences(network, Scenario(target=name, state=state)), network.variables).iloc[0]
     outcome = describe_state(network.variable(name), state)
     return [
         paragraph([_("On its own, {name} tells most.", name=named(best["variable"])), describe_swing(best, outcome)])
@@ -345,7 +345,8 @@ def _shown_validations(run: Run, scale: str) -> Iterator[Validation]:
 def _validation(run: Run, scale: str) -> Passage:
     passage: Passage = [Heading(_("How well it predicts"))] if run.checks.validations else []
     for shown in _shown_validations(run, scale):
-        passage += [Heading(_titled(run, shown.target, shown.scale), 3), *explain_validation(shown)]
+        target = run.network(shown.scale).variable(shown.target)
+        passage += [Heading(_titled(run, shown.target, shown.scale), 3), *explain_validation(shown, target)]
         if any(curves.auc is not None for curves in shown.curves):
             caption = _(
                 "First: the nearer a curve comes to the top left, the better it tells cases apart. "

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from engine.inference import percent
 from engine.inference.wording import named
+from engine.model.variable import Variable
 from engine.narrative.blocks import Passage, Text, lead, note, tabled
 from engine.narrative.neighbours import blocks_named
 from engine.stability.validation import Validation
@@ -46,11 +47,12 @@ def validation_headline(validation: Validation) -> str:
     return _(template, name=named(validation.target), right=right, guessed=guessed)
 
 
-def explain_validation(validation: Validation) -> Passage:
+def explain_validation(validation: Validation, target: Variable | None = None) -> Passage:
     """Accuracy, log loss and AUC, with a line for each state.
 
     Args:
         validation: One of `run.checks.validations`.
+        target: Its variable, so that the states that we named are in the reader's language.
 
     Example:
         >>> run = engine.validate(engine.learn("sample_data/asia.csv"), "dysp", folds=2)
@@ -64,15 +66,15 @@ def explain_validation(validation: Validation) -> Passage:
             "Its log loss, which punishes confident mistakes, is {own} against {base} for guessing: {by} worse."
         )
     loss, base = f"{validation.log_loss:.3f}", f"{validation.baseline_log_loss:.3f}"
-    sentences = [_(template, own=loss, base=base, by=f"{abs(change):.0%}")]
+    by = f"{abs(change):.0%}"
+    sentences = [_(template, own=loss, base=base, by=by)]
     if len(validation.states) == 2 and (auc := validation.curves[1].auc) is not None:
         template = N_("Given one case of each kind, it tells which is which {share} of the time (the AUC).")
         sentences.append(_(template, share=percent(auc)))
+    labels = map(target.label, validation.states) if target else validation.states
     rows = (
         (state, f"{sum(cases):,}", percent(cases[index] / sum(cases)), "" if own.auc is None else f"{own.auc:.2f}")
-        for index, (state, cases, own) in enumerate(
-            zip(validation.states, validation.confusion, validation.curves, strict=True)
-        )
+        for index, (state, cases, own) in enumerate(zip(labels, validation.confusion, validation.curves, strict=True))
         if sum(cases)
     )
     method = N_(

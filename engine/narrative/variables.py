@@ -153,7 +153,9 @@ def explain_cpt(run: Run, scale: str | None, variable: str) -> Passage:
         chances = sorted(
             ((chance, state) for state, chance in network.posteriors()[outcome.name].items()), reverse=True
         )
-        shares = joined(_("“{state}” in {share}", state=state, share=percent(chance)) for chance, state in chances)
+        shares = joined(
+            _("“{state}” in {share}", state=outcome.label(state), share=percent(chance)) for chance, state in chances
+        )
         body = [Text(_("It is {shares}.", shares=shares))]
     if outcome.apart_state is not None:
         body.append(
@@ -176,7 +178,7 @@ def _extremes(network: Network, child: int) -> Passage:
 
     def describe(position: np.intp) -> str:
         cell = np.unravel_index(position, rows.shape)
-        given = joined([being(parent.name, parent.states[own]) for parent, own in zip(parents, cell, strict=True)], 12)
+        given = joined([being(parent, parent.states[own]) for parent, own in zip(parents, cell, strict=True)], 12)
         return _("{given} ({chance}, from {rows:,} rows)", given=given, chance=percent(chances[cell]), rows=rows[cell])
 
     ends = {"high": describe(np.nanargmax(chances)), "low": describe(np.nanargmin(chances))}

@@ -53,9 +53,8 @@ def limit_to_order(rules: NDArray[np.uint8], order: Sequence[int], names: Sequen
     place = np.argsort(order)
     backwards = place[:, None] < place[None, :]
     for child, parent in np.argwhere(backwards & (rules == REQUIRED)):
-        raise InputError(
-            _("The link {edge} is required, but goes against the order.", edge=f"{names[parent]} → {names[child]}")
-        )
+        edge = f"{names[parent]} → {names[child]}"
+        raise InputError(_("The link {edge} is required, but goes against the order.", edge=edge))
     return np.where(backwards, np.uint8(FORBIDDEN), rules)
 
 

@@ -45,6 +45,11 @@ def set_language(code: str) -> None:
     follow_language(lambda: known)
 
 
+def hold_language(code: str) -> None:
+    """Set the language for the rest of this thread."""
+    _language.set(code)
+
+
 def follow_language(find: Callable[[], str]) -> None:
     """Outside `in_language`, ask `find` for the language."""
     global _default

@@ -54,7 +54,7 @@ def _add(run: "Run") -> None:
 def _show(run: "Run", update: "Update") -> None:
     label(update_headline(run, update))
     if update.misfits:
-        message("\n".join(map(describe_misfit, update.misfits)), "warning")
+        message("\n".join(describe_misfit(own, run.network(update.scale)) for own in update.misfits), "warning")
     if update.notes:
         message("\n".join(map(str, update.notes)))
     note(_("What moved: for each variable, the state whose overall chance changed most."))

@@ -66,7 +66,7 @@ def _about(placed: PlacedColumn, cell: str, row: int) -> str:
         if variable.outside(value)[0]:
             return _out_of_range(variable, cell, state)
     if state < len(variable.states):
-        return _("{name}: {cell} is unseen, and was taken as {state}.", state=quoted(variable.states[state]), **known)
+        return _("{name}: {cell} is unseen, and was taken as {state}.", state=quoted(variable.labels[state]), **known)
     return _("{name}: {cell} is unseen, and was taken as unknown.", **known)
 
 
@@ -75,5 +75,5 @@ def _out_of_range(variable: Variable, cell: str, state: int) -> str:
     known = {"name": variable.name, "cell": cell, "low": spell(variable.limits[0]), "high": spell(variable.limits[1])}
     if state >= len(variable.states):
         return _("{name}: {cell} is out of range ({low} to {high}), and was taken as unknown.", **known)
-    taken = quoted(variable.states[state])
+    taken = quoted(variable.labels[state])
     return _("{name}: {cell} is out of range ({low} to {high}), and was taken as {state}.", state=taken, **known)

@@ -242,6 +242,8 @@ def find_state(variable: Variable, value: object) -> int:
     text = spell_label(value)
     if text in variable.states:
         return variable.states.index(text)
+    if text in variable.labels and text not in dict(variable.aliases):
+        return variable.labels.index(text)
     (state,) = (state_of_labels if variable.numeric else _states_of_texts)(variable, [text])
     if state == UNOBSERVED and (value is None or fold(text) in MARKERS or text in variable.missing_codes):
         state = UNOBSERVED if variable.missing_state is None else variable.missing_state
@@ -250,6 +252,6 @@ def find_state(variable: Variable, value: object) -> int:
         check_settled(quoted(text), variable.name, column)
         state = int(place(variable, column)[0])
     if state == UNOBSERVED:
-        known = {"name": quoted(variable.name), "state": quoted(text), "states": listed(variable.states, 40)}
+        known = {"name": quoted(variable.name), "state": quoted(text), "states": listed(variable.labels, 40)}
         raise InputError(_("{name} has no state {state}. Its states are {states}.", **known))
     return state

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.text import Note, free_name, in_language, joined, told_apart
+from engine.text import Note, _, free_name, in_language, joined, told_apart
 from engine.text.note import TEMPLATES
 
 ROOT = Path(__file__).parent.parent
@@ -84,3 +84,10 @@ def test_lists(parts, expected):
 def test_names_are_told_apart():
     assert told_apart(["a", "a", "a (2)", "a"]) == ["a", "a (3)", "a (2)", "a (4)"]
     assert (free_name("a", {"b"}), free_name("a", {"a"}, "{}_{}")) == ("a", "a_2")
+
+
+def test_chinese_needs_no_space_beside_its_own_brackets_and_quotes():
+    with in_language("zh"):
+        assert joined(["“甲”", "“乙”"]) == "“甲”和“乙”"
+        assert joined(["a", "b"]) == "a 和 b"
+        assert _("Chance of {outcome}", outcome="坡度（度） 大 {x}（高）") == "坡度（度） 大 {x}（高）的概率"

@@ -12,7 +12,7 @@ from engine.narrative.phrases import at_scale, names_of
 from engine.runs import Run
 from engine.runs.editing import idle_opinions, weigh_graph
 from engine.settings.knowledge import MOST_CASES, Opinion
-from engine.text import N_, _, joined, ngettext, paragraph, update_notes
+from engine.text import N_, _, joined, ngettext, paragraph, pgettext, update_notes
 
 MOST_ADVISED = 5
 MOST_OPINIONS = 40
@@ -173,7 +173,14 @@ def _opinion_table(run: Run, scale: str) -> Passage:
         of_rows = f"{counted:,}" if worth == counted else _("{cases:,}, worth {worth:,}", cases=counted, worth=worth)
         weights = describe_worth(line.cases), of_rows
         rows.append((opinions[number].line, chances(line.chances), in_rows, result, *weights))
-    heads = _("Line"), _("Opinion"), _("Rows"), _("Together"), _("Cases of opinion"), _("Cases in the rows")
+    heads = (
+        _("Line"),
+        _("Opinion"),
+        pgettext("chances in", "Rows"),
+        _("Together"),
+        _("Cases of opinion"),
+        _("Cases in the rows"),
+    )
     return tabled(heads, rows, 4, most=MOST_OPINIONS) + _more(len(rows))
 
 

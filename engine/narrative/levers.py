@@ -25,7 +25,7 @@ from engine.inference.question import labelled
 from engine.inference.wording import amount, describe_finding, describe_state, named
 from engine.narrative.blocks import Heading, Passage, Text, itemised, lead, note, tabled
 from engine.narrative.segments import segments_headline, segments_note, segments_table
-from engine.text import N_, _, joined, ngettext, paragraph
+from engine.text import N_, _, joined, ngettext, paragraph, pgettext
 
 SHOWN_OPTIONS = 12
 SHOWN_LINKS = 3
@@ -283,7 +283,7 @@ def _span(decision: Decision, span: Span) -> str:
 
 def gain_title(decision: Decision) -> str:
     if decision.stakes.values:
-        return _("Expected value") if decision.stakes.must_act else _("Gain after cost")
+        return pgettext("of an action", "Expected value") if decision.stakes.must_act else _("Gain after cost")
     return _("Points lower") if decision.stakes.goal == "lower" else _("Points higher")
 
 

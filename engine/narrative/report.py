@@ -37,7 +37,7 @@ from engine.narrative.what_if import (
 )
 from engine.runs import Run
 from engine.stability.validation import Validation
-from engine.text import N_, _, free_name, joined, ngettext, paragraph
+from engine.text import N_, _, free_name, joined, ngettext, paragraph, pgettext
 
 MOST_OUTCOMES = 3
 SUMMARISED_SCENARIOS = 4
@@ -67,7 +67,7 @@ def write_report(run: Run, scale: str | None = None, about: Scenario | None = No
     return [
         Heading(run.name, 1),
         note(_subtitle(run)),
-        Heading(_("Findings")),
+        Heading(pgettext("of a report", "Findings")),
         *_summary(run, scale, outcomes, scenarios),
         *_outcomes(run, scale, outcomes),
         *_network(run, scale),

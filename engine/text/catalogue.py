@@ -2,6 +2,7 @@
 
 import gettext
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,6 +16,8 @@ Result = TypeVar("Result")
 ENGLISH = "en"
 LANGUAGES = {ENGLISH: "English", "zh": "中文"}  # Each by its own name.
 CONTEXT_END = "\x04"  # What gettext puts between a context and its message.
+_SPACE_BESIDE_FIELD = re.compile(r"(?<=\}) | (?=\{)")
+_NEEDS_NO_SPACE = re.compile(r"[）”][\u4e00-\u9fff]|[\u4e00-\u9fff][（“]")
 
 # One server speaks to many browsers, so the language belongs to the running task and not to the process.
 _language: ContextVar[str | None] = ContextVar("language", default=None)
@@ -117,14 +120,25 @@ def translate_plural(one: str, many: str, count: int) -> str:
     return _catalogue(language()).ngettext(one, many, count)
 
 
+def _filled(template: str, values: dict[str, object]) -> str:
+    """Chinese templates set a field apart by spaces, which a value in full-width brackets or quotes does not need."""
+    if language() == ENGLISH:
+        return template.format(**values)
+    text, *pieces = (piece.format(**values) for piece in _SPACE_BESIDE_FIELD.split(template))
+    for piece in pieces:
+        gap = "" if _NEEDS_NO_SPACE.fullmatch(text[-1:] + piece[:1]) else " "
+        text += gap + piece
+    return text
+
+
 def _(template: str, /, **values: object) -> str:
     """The template, translated and filled in: `_("There is no scale {name}.", name=name)`."""
-    return translate(template).format(**values)
+    return _filled(translate(template), values)
 
 
 def ngettext(one: str, many: str, count: int, /, **values: object) -> str:
     """The form that suits `count`, which is also a field: `ngettext("{count} row", "{count:,} rows", 3)`."""
-    return translate_plural(one, many, count).format(count=count, **values)
+    return _filled(translate_plural(one, many, count), {"count": count, **values})
 
 
 def pgettext(context: str, template: str, /, **values: object) -> str:

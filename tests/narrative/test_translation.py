@@ -3,20 +3,17 @@
 import gettext
 import re
 from dataclasses import replace
-from pathlib import Path
-
-from babel.messages.extract import extract_from_dir
 
 import engine
+from dashboard.messages import source_messages
 from dashboard.report.pictures import plots
 from dashboard.report.sheets import sheets
 from engine import narrative
 from engine.inference import Scenario
 from engine.narrative.blocks import Code, Picture
-from engine.text import in_language
+from engine.text import N_context, in_language
 from tests.narrative.studies import WEATHER
 
-KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2), "N_plural": (1, 2)}
 NAMES = dict(zip(WEATHER["1km"], "雨草火风浪彩", strict=True))
 
 
@@ -25,11 +22,10 @@ class MadeUp(gettext.NullTranslations):
 
     def __init__(self):
         super().__init__()
-        root = Path(engine.__file__).parent.parent
-        found = [
-            own[2] for folder in ("engine", "dashboard") for own in extract_from_dir(root / folder, keywords=KEYWORDS)
-        ]
-        self.known = {message if isinstance(message, str) else message[0] for message in found}
+        self.known = set()
+        for message in source_messages():
+            template = message.id[0] if message.pluralizable else message.id
+            self.known.add(N_context(message.context, template) if message.context else template)
 
     def gettext(self, message):
         return (

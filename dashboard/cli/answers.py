@@ -10,11 +10,13 @@ import pandas as pd
 
 import engine
 from dashboard.cli.networks import network_of
+from dashboard.cli.terminal import lined_up
 from engine import inference
 from engine.inference import Network, Scenario
 from engine.inference.conflicts import refuse_impossible
 from engine.inference.sentences import UNRELIABLE
-from engine.narrative.drivers import SHOWN_VARIABLES, networks_of
+from engine.model.variable import Variable
+from engine.narrative.drivers import SHOWN_VARIABLES, networks_of, variables_of
 from engine.narrative.segments import segments_headline, segments_note, segments_table
 from engine.narrative.what_if import describe_certainty
 from engine.text import _, joined
@@ -45,19 +47,21 @@ def answered(network: Network, scenario: Scenario, extras: Sequence[str]) -> lis
 
 
 def compared(source: "engine.Run | Network", scenarios: Mapping[str, Scenario]) -> list[Part]:
-    return [
-        _comparison("scenarios", _("Scenarios"), inference.compare_scenarios(partial(network_of, source), scenarios))
-    ]
+    table = inference.compare_scenarios(partial(network_of, source), scenarios)
+    variables = source.variables if isinstance(source, Network) else variables_of(source)
+    return [_comparison("scenarios", _("Scenarios"), table, variables)]
 
 
 def across_scales(run: "engine.Run", scenario: Scenario) -> list[Part]:
-    return [_comparison("scales", _("At each scale"), inference.compare_networks(networks_of(run), scenario))]
+    table = inference.compare_networks(networks_of(run), scenario)
+    return [_comparison("scales", _("At each scale"), table, variables_of(run))]
 
 
 def drivers(source: "engine.Run | Network", scenario: Scenario) -> list[Part]:
     networks = {"": source} if isinstance(source, Network) else networks_of(source)
     table = inference.drivers(networks, scenario)
-    return [_table("drivers", _("Drivers by scale"), table, SHOWN_VARIABLES * len(networks))]
+    variables = [variable for network in networks.values() for variable in network.variables]
+    return [_table("drivers", _("Drivers by scale"), table, variables, SHOWN_VARIABLES * len(networks))]
 
 
 def as_json(parts: Sequence[Part]) -> str:
@@ -76,7 +80,7 @@ def _answer(network: Network, scenario: Scenario) -> Part:
         states = pd.DataFrame({"prior": answer.prior, "posterior": answer.posterior})
         if answer.row_shares:
             states["rows"] = pd.Series(answer.row_shares)
-        lines += ["", _printed(states.rename_axis("state").reset_index())]
+        lines += ["", _printed(states.rename(network.variable(answer.target).label).rename_axis("state").reset_index())]
     values = {"interval": interval and interval._asdict(), "orientation_range": turned and turned._asdict()}
     values["like_for_like"] = answer.like_for_like and answer.like_for_like._asdict()
     return Part(asdict(answer) | values, "\n".join(lines))
@@ -86,10 +90,8 @@ def _posteriors(network: Network, scenario: Scenario) -> Part:
     beliefs = network.beliefs(scenario.findings, scenario.interventions)
     lines = []
     for name, states in beliefs.posteriors.items():
-        line, error = (
-            f"{name}: {', '.join(f'{state} {p:.4f}' for state, p in states.items())}",
-            beliefs.errors.get(name),
-        )
+        chances = [f"{network.variable(name).label(state)} {chance:.4f}" for state, chance in states.items()]
+        line, error = f"{name}: {', '.join(chances)}", beliefs.errors.get(name)
         lines.append(_("{chances} (sampled, ±{error:.4f})", chances=line, error=error) if error else line)
     values = asdict(beliefs)
     if scenario.target:
@@ -102,14 +104,14 @@ def _explanation(network: Network, scenario: Scenario) -> Part:
     title = _("The best explanation that a search found (probability {chance:.3g})", chance=best.probability)
     if best.exact:
         title = _("The most probable explanation (probability {chance:.3g})", chance=best.probability)
-    lines = [f"  {inference.describe_finding(name, state)}" for name, state in best.states.items()]
+    lines = [f"  {inference.describe_finding(network.variable(name), state)}" for name, state in best.states.items()]
     return Part({"explanation": asdict(best)}, "\n".join([title, *lines]))
 
 
-def _table(key: str, title: str, table: pd.DataFrame, most: int | None = None) -> Part:
+def _table(key: str, title: str, table: pd.DataFrame, variables: Sequence[Variable], most: int | None = None) -> Part:
     shown = table.head(most or len(table)).dropna(axis="columns", how="all")
     shown = shown.drop(columns=[name for name in ("error", "note") if name in shown and not shown[name].any()])
-    lines = [title, _printed(shown) if len(shown) else _("None.")]
+    lines = [title, _printed(shown, variables) if len(shown) else _("None.")]
     if len(shown) < len(table):
         lines.append(_("... and {count:,} more, which --json lists.", count=len(table) - len(shown)))
     return Part({key: records(table)}, "\n".join(lines))
@@ -117,6 +119,20 @@ def _table(key: str, title: str, table: pd.DataFrame, most: int | None = None) -
 
 def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def _impact(network: Network, scenario: Scenario) -> Part:
+    return _table("impact", _("What moved most"), inference.impact(network, scenario), network.variables, SHOWN_ROWS)
+
+
+def _influences(network: Network, scenario: Scenario) -> Part:
+    table = inference.influences(network, scenario)
+    return _table("influences", _("What would tell most"), table, network.variables, SHOWN_ROWS)
+
+
+def _effects(network: Network, scenario: Scenario) -> Part:
+    table = inference.finding_effects(network, scenario)
+    return _table("effects", _("What each finding did"), table, network.variables)
 
 
 def _segments(network: Network, scenario: Scenario) -> Part:
@@ -127,24 +143,22 @@ def _segments(network: Network, scenario: Scenario) -> Part:
     return Part({"segments": list(map(asdict, found))}, "\n".join(lines))
 
 
-def _comparison(key: str, title: str, table: pd.DataFrame) -> Part:
+def _comparison(key: str, title: str, table: pd.DataFrame, variables: Sequence[Variable]) -> Part:
     """The notes go under the table, where a wide one would push them out of sight."""
     noted = table[table["note"] != ""].groupby("note", sort=False)[table.columns[0]]
     notes = [_("{label}: {text}", label=joined(names), text=note) for note, names in noted]
-    text = _table(key, title, table.drop(columns=["note", "evidence_probability"])).text
-    return Part(_table(key, title, table).values, "\n".join([text, *notes]))
+    text = _table(key, title, table.drop(columns=["note", "evidence_probability"]), variables).text
+    return Part(_table(key, title, table, variables).values, "\n".join([text, *notes]))
 
 
-def _printed(table: pd.DataFrame) -> str:
-    return table.to_string(index=False, float_format="{:.4f}".format, na_rep="")
+def _printed(table: pd.DataFrame, variables: Sequence[Variable] = ()) -> str:
+    return lined_up(table, variables, float_format="{:.4f}".format)
 
 
 _EXTRAS = {
-    "impact": lambda *asked: _table("impact", _("What moved most"), inference.impact(*asked), SHOWN_ROWS),
-    "influences": lambda *asked: _table(
-        "influences", _("What would tell most"), inference.influences(*asked), SHOWN_ROWS
-    ),
-    "effects": lambda *asked: _table("effects", _("What each finding did"), inference.finding_effects(*asked)),
+    "impact": _impact,
+    "influences": _influences,
+    "effects": _effects,
     "segments": _segments,
     "explain": _explanation,
     "posteriors": _posteriors,

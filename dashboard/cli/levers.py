@@ -8,6 +8,7 @@ import click
 
 import engine
 from dashboard.cli.networks import network_of, open_source, scale_option, source_argument
+from dashboard.cli.terminal import lined_up
 from engine.errors import InputError
 from engine.text import _
 
@@ -123,14 +124,14 @@ def _advised(
 
     advice = inference.advise(network, scenario, stakes)
     exact, sentence, notes = advice.decision.stakes, words.advice_headline(advice), words.advice_notes(advice)
-    ranking = words.options_table(advice).head(words.SHOWN_OPTIONS).to_string(index=False)
+    ranking = lined_up(words.options_table(advice).head(words.SHOWN_OPTIONS))
     parts = [
         Part({"stakes": exact.model_dump(), "sentence": sentence, "notes": notes}, "\n".join([sentence, *notes])),
         Part({"options": records(advice.table)}, f"{ranking}\n{words.reading_note(advice)}"),
     ]
     if exact.informed_by:
         policy = inference.best_policy(network, scenario, exact)
-        shown = words.policy_table(advice, scenario).to_string(index=False)
+        shown = lined_up(words.policy_table(advice, scenario))
         parts.append(Part({"policy": records(policy.rules), "policy_value": policy.value}, shown))
     if exact.target:
         found = inference.segments(network, inference.Scenario(target=exact.target, state=exact.state))
@@ -140,6 +141,6 @@ def _advised(
         worth = inference.value_of_information(network, scenario, exact)
         lines = [words.information_headline(advice, worth)]
         if len(table := words.information_table(advice, worth)):
-            lines.append(table.to_string(index=False))
+            lines.append(lined_up(table))
         parts.append(Part({"information": records(worth)}, "\n".join(lines)))
     return parts, exact

@@ -1,17 +1,20 @@
 """Progress bars and tables for the terminal."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from engine.progress import Progress
-from engine.text import ngettext
+from engine.text import language, ngettext
+from engine.text.catalogue import ENGLISH
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from engine.model.variable import Variable
 
 
 @contextmanager
@@ -49,8 +52,20 @@ def progress_bars() -> Iterator[Progress]:
             draw()
 
 
+def lined_up(table: "pd.DataFrame", variables: "Iterable[Variable]" = (), **options: Any) -> str:
+    """The table as text in the reader's language. A Chinese character takes two places. `options` go to `to_string`."""
+    import pandas as pd
+
+    if language() != ENGLISH:
+        from dashboard.report.headings import worded_table
+
+        table = worded_table(table, variables)
+    with pd.option_context("display.unicode.east_asian_width", True):
+        return str(table.to_string(index=False, na_rep="", **options))
+
+
 def show_table(table: "pd.DataFrame", most: int = 30) -> None:
     if len(table):
-        click.echo(table.head(most).to_string(index=False, float_format="{:,.3f}".format, na_rep="", max_colwidth=40))
+        click.echo(lined_up(table.head(most), float_format="{:,.3f}".format, max_colwidth=40))
     if len(table) > most:
         click.echo(ngettext("... and {count} more row.", "... and {count:,} more rows.", len(table) - most))

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from dashboard.report.headings import worded_table
 from engine.errors import InputError
 from engine.inference import Network, Scenario, Stakes, advise, compare_scenarios, drivers, influences
 from engine.inference.tables import LISTED_WHOLE
-from engine.narrative.drivers import drivers_note, networks_of
+from engine.narrative.drivers import drivers_note, networks_of, variables_of
 from engine.narrative.methods import data_decisions
 from engine.narrative.report import outcomes_of, scenarios_of, stakes_scale
 from engine.runs import Run, evidence, tables
@@ -27,7 +28,9 @@ class Sheet(NamedTuple):
 
 def sheets(run: Run, scale: str | None = None, about: Scenario | None = None) -> list[Sheet]:
     """As in the report, the target and the question of `about` come first."""
-    return [*_questions(run, run.scale(scale), about), *_results(run), *_checks(run), *_methods(run)]
+    found = [*_questions(run, run.scale(scale), about), *_results(run), *_checks(run), *_methods(run)]
+    variables = variables_of(run)
+    return [sheet._replace(table=worded_table(sheet.table, variables)) for sheet in found]
 
 
 def _questions(run: Run, scale: str, about: Scenario | None) -> Iterator[Sheet]:

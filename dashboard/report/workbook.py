@@ -9,6 +9,7 @@ import pandas as pd
 import xlsxwriter
 from rich.cells import cell_len
 
+from dashboard.report.headings import worded_table
 from dashboard.report.sheets import Sheet
 from engine.text import _
 
@@ -25,7 +26,7 @@ def workbook_bytes(sheets: Sequence[Sheet]) -> bytes:
     )
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
-        for title, _about, table in (Sheet(_("Contents"), "", listing), *parts):
+        for title, _about, table in (Sheet(_("Contents"), "", worded_table(listing)), *parts):
             _fill(book, book.add_worksheet(title), table)
     return buffer.getvalue()
 

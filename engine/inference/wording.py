@@ -18,6 +18,7 @@ _STATE_COLUMNS = {  # Each with the columns that may name its variable.
     "low_state": ("variable",),
     "high_state": ("variable",),
     "highest_state": ("variable",),
+    "label": ("variable",),
     "true": ("target",),
     "predicted": ("target",),
 }

@@ -15,7 +15,7 @@ from engine.runs.neighbours import allowed_for
 from engine.runs.run import without_paths
 from engine.settings import Settings
 from engine.stability.size_matched import REPEATS, SURVIVES
-from engine.text import N_, _, formula_notes, joined, listed, ngettext, paragraph, weight_notes
+from engine.text import N_, N_context, _, formula_notes, joined, listed, ngettext, paragraph, weight_notes
 
 MOST_VARIABLES = 60
 SEARCHES = {
@@ -77,6 +77,35 @@ DERIVED_LINKS = N_(
     "Unless a rule says otherwise, no link may lead from a derived variable to one of its inputs. Where those are all "
     "variables, only they may be its parents, and up to three are linked to it by its formula rather than by the data."
 )
+ACTIONS = N_("add"), N_("delete"), N_("reverse"), N_("first descent"), N_("every order tried")
+SETTING_WORDS = {  # In English, the keywords and their values stand for themselves.
+    "algorithm": N_context("setting", "algorithm"),
+    "score": N_context("setting", "score"),
+    "bins": N_context("setting", "bins"),
+    "max_categories": N_context("setting", "max_categories"),
+    "max_parents": N_context("setting", "max_parents"),
+    "restarts": N_context("setting", "restarts"),
+    "min_improvement": N_context("setting", "min_improvement"),
+    "seed": N_context("setting", "seed"),
+    "further_links": N_context("setting", "further_links"),
+    "responses_last": N_context("setting", "responses_last"),
+    "prior": N_context("setting", "prior"),
+    "max_iterations": N_context("setting", "max_iterations"),
+    "alpha": N_context("setting", "alpha"),
+    "equivalent_sample_size": N_context("setting", "equivalent_sample_size"),
+    "min_gain_share": N_context("setting", "min_gain_share"),
+    "stable_threshold": N_context("setting", "stable_threshold"),
+    "order": N_context("setting", "order"),
+    "hill-climb": N_context("setting", "hill-climb"),
+    "k2": N_context("setting", "k2"),
+    "pc": N_context("setting", "pc"),
+    "sparse-aic": N_context("setting", "sparse-aic"),
+    "bic": N_context("setting", "bic"),
+    "aic": N_context("setting", "aic"),
+    "bdeu": N_context("setting", "bdeu"),
+    "True": N_context("setting", "True"),
+    "False": N_context("setting", "False"),
+}
 ALWAYS_LISTED = "algorithm", "score", "bins", "max_categories", "max_parents", "restarts", "min_improvement"
 
 
@@ -241,8 +270,25 @@ def _settings_rows(run: Run) -> list[tuple[str, str, str]]:
         value, field = getattr(settings, name), Settings.model_fields[name]
         origin = _("This is the default.") if value == field.default else _("Chosen by the author.")
         reason = run.reasons.get(name) or paragraph([_(str(field.description)), origin])
-        rows.append((name, f"{value:g}" if isinstance(value, float) else str(value), reason))
+        shown = f"{value:g}" if isinstance(value, float) else str(value)
+        rows.append((_(SETTING_WORDS[name]), _(SETTING_WORDS.get(shown, shown)), reason))
     return rows
+
+
+def describe_step(action: str) -> str:
+    """A step of the search, which a run stores in English, in the reader's language."""
+    match action.split():
+        case ["perturbation", number]:
+            return _("perturbation {number}", number=number)
+        case [count, "pairs", *_between, size]:
+            pairs = int(count.replace(",", ""))
+            return ngettext(
+                "{count} pair separated by sets of {size}",
+                "{count:,} pairs separated by sets of {size}",
+                pairs,
+                size=size,
+            )
+    return _(action) if action in ACTIONS else action
 
 
 def describe_checks(run: Run) -> list[str]:

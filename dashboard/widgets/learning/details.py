@@ -20,6 +20,7 @@ from dashboard.widgets.text import label, note
 from engine import narrative
 from engine.inference.tables import SPARSE_ROWS
 from engine.narrative.knowledge import table_sources
+from engine.narrative.methods import describe_step
 from engine.narrative.neighbours import look_alike_headline
 from engine.runs import evidence, tables
 from engine.spreadsheet import csv_bytes
@@ -28,7 +29,6 @@ from engine.text import N_, _, joined, ngettext, paragraph
 if TYPE_CHECKING:
     from engine.runs import Run
 
-ACTIONS = N_("add"), N_("delete"), N_("reverse"), N_("first descent"), N_("every order tried")
 SEARCHES = {
     "order": N_("Order search finds a good order of the variables, then keeps disturbing it. Each new best is a step."),
     "hill-climb": N_("Hill climbing adds, removes or reverses one link at each step."),
@@ -149,23 +149,7 @@ def search(run: "Run", scale: str) -> None:
     if algorithm != "pc" and len(steps) > 2:
         chart(trace_plot(steps), "trace_plot", _("The score after each step of the search"))
     unused = {"order": ["parent", "child"], "pc": ["parent", "child", "gain", "score"]}
-    result_table(steps.assign(action=steps["action"].map(_worded)), "search_trace", unused.get(algorithm, ()))
-
-
-def _worded(action: str) -> str:
-    """A step of the search, which a run stores in English, in the reader's language."""
-    match action.split():
-        case ["perturbation", number]:
-            return _("perturbation {number}", number=number)
-        case [count, "pairs", *_between, size]:
-            pairs = int(count.replace(",", ""))
-            return ngettext(
-                "{count} pair separated by sets of {size}",
-                "{count:,} pairs separated by sets of {size}",
-                pairs,
-                size=size,
-            )
-    return _(action) if action in ACTIONS else action
+    result_table(steps.assign(action=steps["action"].map(describe_step)), "search_trace", unused.get(algorithm, ()))
 
 
 def second_opinion(run: "Run", scale: str) -> None:

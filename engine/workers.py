@@ -5,20 +5,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypedDict, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypedDict, TypeVar
 
 import joblib
 import numpy as np
 from pydantic import TypeAdapter
 
 from engine.arguments import expect, whole_number
-from engine.errors import InputError
+from engine.errors import Cancelled, InputError
 from engine.files import write_whole
 from engine.model.encoded import Encoded
-from engine.progress import Progress
-from engine.text import _
+from engine.progress import Part, Progress
+from engine.text import _, in_language, language
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")
@@ -76,39 +76,55 @@ class Workers:
 
     def run(self, tasks: Sequence[Task], result_type: type[Result]) -> list[Result]:
         """Each task's result, in order. Those with a checkpoint are not run again."""
-        for step, count in Counter(task.step for task in tasks).items():
-            self.progress.plan(step, count)
-        store = _Checkpoints(self.checkpoints, result_type) if self.checkpoints else None
-        results = {
-            index: found for index, task in enumerate(tasks) if store and (found := store.read(task)) is not None
-        }
-        for index in results:
-            self.progress.advance(tasks[index].step)
-        waiting = {index: task for index, task in enumerate(tasks) if index not in results}
-        for index, result in self._execute(waiting):
-            results[index] = result
-            if store:
-                store.write(tasks[index], result)
-            self.progress.advance(tasks[index].step)
-        return [results[index] for index in range(len(tasks))]
+        return list(self.run_groups({"": tasks}, result_type)[""])
 
     def run_groups(
-        self, groups: Mapping[Key, Sequence[Task]], result_type: type[Result]
+        self,
+        groups: Mapping[Key, Sequence[Task]],
+        result_type: type[Result],
+        enough: Callable[[Key, Sequence[Result]], bool] = lambda key, results: False,
     ) -> dict[Key, tuple[Result, ...]]:
-        """Run the tasks of all groups together, and hand each group its own results."""
-        results = iter(self.run([task for tasks in groups.values() for task in tasks], result_type))
-        return {key: tuple(islice(results, len(tasks))) for key, tasks in groups.items()}
+        """Run the tasks of all groups together, and hand each group its own results.
 
-    def _execute(self, tasks: dict[int, Task]) -> Iterator[tuple[int, Any]]:
+        `enough` is shown a group's first result, then its first two, and so on, in whatever order they were finished.
+        Once it says yes, the group's other tasks are dropped. So where a group ends does not depend on the workers.
+        """
+        for step, count in Counter(task.step for tasks in groups.values() for task in tasks).items():
+            self.progress.plan(step, count)
+        store = _Checkpoints(self.checkpoints, result_type) if self.checkpoints else None
+        running = {key: _Group(tasks, partial(enough, key), self.progress) for key, tasks in groups.items()}
+        turns = [(group, index) for group in running.values() for index in range(len(group.tasks))]
+        turns.sort(key=lambda turn: turn[1])
+        for group, index in turns:
+            if store and group.wants(index) and (found := store.read(group.tasks[index])) is not None:
+                group.take(index, found)
+        for group, index, result in self._execute([(group, index) for group, index in turns if group.wants(index)]):
+            if store:
+                store.write(group.tasks[index], result)
+            group.take(index, result)
+        return {key: tuple(group.results) for key, group in running.items()}
+
+    def _execute(self, turns: list[tuple["_Group[Result]", int]]) -> Iterator[tuple["_Group[Result]", int, Result]]:
+        code = language()
+
         def calls(sent: dict[int, Any]) -> Iterator[Any]:
-            for index, task in tasks.items():
+            for turn, (group, index) in enumerate(turns):
                 self.progress.check()  # Tasks on a cluster cannot see a cancel.
-                data = sent.get(id(task.data), task.data)
-                yield joblib.delayed(_call)(index, task.function, data, task.arguments, self.progress)
+                if group.wants(index):
+                    task = group.tasks[index]
+                    data = sent.get(id(task.data), task.data)
+                    yield joblib.delayed(_call)(turn, task._replace(data=None), data, group.progress, code)
 
-        with self._backend(list(tasks.values())) as sent:
+        with self._backend([group.tasks[index] for group, index in turns]) as sent:
+            # A lone task runs in this thread, and may use the others.
+            jobs = None if sent else max(1, min(len(turns), joblib.effective_n_jobs(None)))
             try:
-                yield from joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls(sent))
+                for turn, result in joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)(calls(sent)):
+                    group, index = turns[turn]
+                    if result is None:
+                        self.progress.check()
+                    if group.wants(index):
+                        yield group, index, result
             except KeyboardInterrupt:
                 self.progress.cancel()  # Otherwise the threads would work on.
                 raise
@@ -117,8 +133,7 @@ class Workers:
     def _backend(self, tasks: list[Task]) -> Iterator[dict[int, Any]]:
         """Set up joblib. Yields stand-ins, by `id`, for data that has been sent ahead."""
         if self.cluster is None or not tasks:
-            threads = 1 if len(tasks) < 2 else min(len(tasks), self.jobs or joblib.cpu_count())
-            with joblib.parallel_config("threading", n_jobs=threads):
+            with joblib.parallel_config("threading", n_jobs=self.jobs or joblib.cpu_count()):
                 yield {}
             return
         try:
@@ -129,9 +144,44 @@ class Workers:
             yield sent
 
 
-def _call(index: int, function: Callable[..., Any], data: Any, arguments: tuple[Any, ...], progress: Progress) -> Any:
-    progress.check()
-    return index, function(data, *arguments, progress)
+class _Group(Generic[Result]):
+    """Tasks whose results count in order, and only until there are enough."""
+
+    def __init__(self, tasks: Sequence[Task], enough: Callable[[Sequence[Result]], bool], whole: Progress) -> None:
+        self.tasks, self.progress = tasks, Part(whole)
+        self.results: list[Result] = []
+        self._enough, self._whole = enough, whole
+        self._wanted = set(range(len(tasks)))
+        self._early: dict[int, Result] = {}
+
+    def wants(self, index: int) -> bool:
+        return index in self._wanted
+
+    def take(self, index: int, result: Result) -> None:
+        self._wanted.remove(index)
+        self._early[index] = result
+        self._whole.advance(self.tasks[index].step)
+        while len(self.results) in self._early:
+            self.results.append(self._early.pop(len(self.results)))
+            if self._enough(self.results):
+                self._drop_the_rest()
+
+    def _drop_the_rest(self) -> None:
+        for index in self._wanted:
+            self._whole.skip(self.tasks[index].step)
+        self._wanted.clear()
+        self._early.clear()
+        self.progress.cancel()
+
+
+def _call(turn: int, task: Task, data: Any, progress: Progress, code: str) -> tuple[int, Any]:
+    """The result is None if the task was dropped, or all the work cancelled."""
+    try:
+        progress.check()
+        with in_language(code):
+            return turn, task.function(data, *task.arguments, progress)
+    except Cancelled:
+        return turn, None
 
 
 class _Checkpoints:

@@ -4,13 +4,15 @@ import copy
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
 from typing import Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from engine.autocorrelation.evidence import Evidence, Resample, design_effects, weigh
 from engine.autocorrelation.lineup import Positions
-from engine.autocorrelation.neighbours import Flags, Neighbours
+from engine.autocorrelation.neighbours import Flags, Neighbours, find_neighbours
 from engine.model.autocorrelation import FEW_BLOCKS, Autocorrelation, LookAlike, Way, WeighedLink
+from engine.model.encoded import Encoded
 from engine.model.graph import Parents, arcs, topological_order
 from engine.model.places import Floats
 
@@ -230,3 +232,14 @@ class Screen:
 
     def _effective_rows(self, evidence: Evidence) -> Floats:
         return self.neighbours.cases / evidence.design_effect
+
+
+_in_use: WeakValueDictionary[Encoded, Screen] = WeakValueDictionary()
+
+
+def screen_of(table: Encoded) -> Screen | None:
+    """None if the rows are independent. A screen is slow to build and large, so it is shared while in use."""
+    screen = _in_use.get(table)
+    if screen is None and (neighbours := find_neighbours(table.without_guesses())):
+        screen = _in_use[table] = Screen(neighbours)
+    return screen

@@ -12,14 +12,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled import inlined_kernel, inner_kernel, lean_kernel
+from engine.compiled import as_int, inlined_kernel, inner_kernel, lean_kernel
 from engine.model.weights import Weights
 from engine.settings.search import MAX_PARENTS
-from engine.structure.lanes import LANES, MAX_BATCH, add_lanes, add_weighted_lanes, bit_of_lane
+from engine.structure.lanes import LANES, MAX_BATCH, add_lanes, add_light_row, add_weighted_lanes, bit_of_lane
 
 MAX_CELLS = 1 << 20  # No family with a larger table is ever considered.
 MAX_VARIABLES = 2048
 BLOCK_ROWS = 1 << 15  # About as many as stay in the processor's cache.
+LONG_ROWS = 4 * BLOCK_ROWS  # A longer table is read once from end to end, and not cell by cell.
+MOST_COUNTS = 1 << 23  # Cells times lanes, for that to pay.
+ROWS_FOR_EACH_CELL = 16  # Likewise.
+LIGHT = 127  # Two such weights fit in a byte.
 MOST_PARTS = 1 << 28  # Of survey weights in all. A resample may hold several times as many.
 
 # A variable with its parents. `watched` has a bit for each variable whose arrival or loss would change them.
@@ -75,6 +79,8 @@ class Cells(NamedTuple):
     starts: NDArray[np.uint32]  # For each bucket.
     sizes: NDArray[np.uint32]  # The weight in each cell.
     ends: NDArray[np.uint32]  # Where each cell's stretch of `rows` ends.
+    by_lane: NDArray[np.uint32]  # For each lane of each cell. Empty unless the table is long.
+    recent: NDArray[np.uint8]  # What has yet to be added to `by_lane`.
 
 
 def pack_rows(
@@ -103,7 +109,7 @@ def pack_rows(
 
 
 def take_rows(rows: Rows, chosen: NDArray[np.intp], counts: NDArray[np.int64] | None = None) -> Rows:
-    """The chosen rows with their weights. Rows that have counts may be given other `counts`, of which some may be 0."""
+    """The chosen rows with their weights. Unless those are a survey's, `counts` may replace them, 0 included."""
     weights, squares = (own.take(chosen) if len(own) else own for own in (rows.weights, rows.squares))
     if counts is not None:
         chosen, weights = chosen[counts > 0], counts[counts > 0].astype(np.uint32)
@@ -113,11 +119,19 @@ def take_rows(rows: Rows, chosen: NDArray[np.intp], counts: NDArray[np.int64] | 
         totals=rows.totals.copy(),
         weights=weights,
         squares=squares,
-        cases=int(weights.sum()) if rows.has_counts else len(chosen),
+        cases=int(weights.sum()) if rows.has_counts or counts is not None else len(chosen),
         guessed=rows.guessed.take(chosen, axis=1) if len(rows.guessed) else rows.guessed,
     )
     count_lanes(taken.one_hot, weights, np.arange(len(chosen), dtype=np.uint32), taken.totals)
     return taken
+
+
+def take_drawn_rows(rows: Rows, drawn: NDArray[np.intp]) -> Rows:
+    """Rows that were drawn with replacement. A long table keeps each once, with a count: a third less to read."""
+    if len(rows.weights) or len(drawn) <= 2 * LONG_ROWS:
+        return take_rows(rows, drawn)
+    counts = np.bincount(drawn)
+    return take_rows(rows, np.arange(len(counts)), counts)
 
 
 def observed_lanes(rows: Rows) -> NDArray[np.uint64]:
@@ -142,7 +156,12 @@ def content_order(rows: Rows) -> NDArray[np.intp]:
 
 
 def new_cells(rows: int) -> Cells:
-    return Cells(*(np.empty(size, np.uint32) for size in (rows, rows, MAX_CELLS, MAX_CELLS, MAX_CELLS)))
+    counts = MOST_COUNTS if rows > LONG_ROWS else 0
+    bucket_of, grouped = np.empty((2, rows), np.uint32)
+    starts, sizes, ends = (np.empty(MAX_CELLS, np.uint32) for _ in range(3))
+    recent = np.empty(counts + LANES, np.uint8)
+    aligned = -recent.ctypes.data % LANES if counts else 0  # Adding across two cache lines takes twice as long.
+    return Cells(bucket_of, grouped, starts, sizes, ends, np.empty(counts, np.uint32), recent[aligned:])
 
 
 def new_families(variables: int) -> NDArray[np.void]:
@@ -202,20 +221,27 @@ def table_size(states: NDArray[np.int64], family: Family) -> int:
 
 
 @inner_kernel
-def group_rows(rows: Rows, family: Family, cells: Cells, start: int, stop: int) -> int:
-    """Counting-sort a stretch of rows by their cell, in which the child varies fastest. Returns the number of cells."""
-    bucket_of, starts, size = cells.bucket_of[start:stop], cells.starts, table_size(rows.states, family)
-    # Rows that bump the same counter wait for each other, so a small table deals them out to 8 buckets a cell.
-    spread = np.uint32(8 if size <= 256 else 1)
+def _find_buckets(rows: Rows, family: Family, start: int, spread: int, bucket_of: NDArray[np.uint32]) -> None:
+    """The cell of each row from `start` on, in which the child varies fastest. A cell has `spread` buckets."""
+    stride, stop = np.uint32(spread), start + len(bucket_of)
     codes = rows.codes[family["child"], start:stop]
     for row in range(len(bucket_of)):
-        bucket_of[row] = np.uint32(np.uint32(row) & np.uint32(spread - 1)) + np.uint32(spread * codes[row])
-    stride = np.uint32(spread * rows.states[family["child"]])
+        bucket_of[row] = np.uint32(np.uint32(row) & np.uint32(stride - 1)) + np.uint32(stride * codes[row])
+    stride = np.uint32(stride * rows.states[family["child"]])
     for slot in range(family["size"]):
         codes = rows.codes[family["parents"][slot], start:stop]
         for row in range(len(bucket_of)):
             bucket_of[row] += stride * codes[row]
         stride = np.uint32(stride * rows.states[family["parents"][slot]])
+
+
+@inner_kernel
+def group_rows(rows: Rows, family: Family, cells: Cells, start: int, stop: int) -> int:
+    """Counting-sort a stretch of rows by their cell. Returns the number of cells."""
+    bucket_of, starts, size = cells.bucket_of[start:stop], cells.starts, table_size(rows.states, family)
+    # Rows that bump the same counter wait for each other, so a small table deals them out to 8 buckets a cell.
+    spread = np.uint32(8 if size <= 256 else 1)
+    _find_buckets(rows, family, start, as_int(spread), bucket_of)
     for bucket in range(size * spread):
         starts[bucket] = 0
     for row in range(len(bucket_of)):
@@ -237,6 +263,84 @@ def group_rows(rows: Rows, family: Family, cells: Cells, start: int, stop: int) 
                 weight += rows.weights[row]
             cells.sizes[cell] = weight
     return size
+
+
+@inlined_kernel
+def count_cells(rows: Rows, family: Family, cells: Cells, with_lanes: bool) -> int:
+    """Set `cells.sizes`, and return how many there are. `lanes_in` may follow if this was asked `with_lanes`."""
+    if len(cells.by_lane):
+        _count_long_table(rows, family, cells, with_lanes)
+        return table_size(rows.states, family)
+    return group_rows(rows, family, cells, as_int(0), len(rows.one_hot))
+
+
+@inlined_kernel
+def lanes_in(rows: Rows, cells: Cells, size: int, cell: int, space: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """The weight in each lane of one of `size` cells. It may be written to `space`."""
+    if _all_at_once(rows, cells, size):
+        return cells.by_lane[cell * len(space) : (cell + 1) * len(space)]
+    count_lanes(rows.one_hot, rows.weights, rows_in(cells, cell), space)
+    return space
+
+
+@inlined_kernel
+def _all_at_once(rows: Rows, cells: Cells, size: int) -> bool:
+    return size * len(rows.totals) <= len(cells.by_lane) and size * ROWS_FOR_EACH_CELL <= len(rows.one_hot)
+
+
+@inner_kernel
+def _count_long_table(rows: Rows, family: Family, cells: Cells, with_lanes: bool) -> None:
+    """Rows with survey weights are left grouped too, since their squares may be wanted."""
+    size = table_size(rows.states, family)
+    at_once = with_lanes and _all_at_once(rows, cells, size)
+    if not with_lanes or (at_once and len(rows.squares) == 0 and _are_light(rows.weights)):
+        _count_row_by_row(rows, family, cells, size, len(rows.totals) if with_lanes else 0)
+        return
+    if at_once:
+        count_in_blocks(rows, family, cells, cells.by_lane[: size * len(rows.totals)])
+    group_rows(rows, family, cells, as_int(0), len(rows.one_hot))
+
+
+@inlined_kernel
+def _are_light(weights: NDArray[np.uint32]) -> bool:
+    heaviest = np.uint32(0)
+    for row in range(len(weights)):
+        heaviest = max(heaviest, weights[row])
+    return bool(heaviest <= LIGHT)
+
+
+@inlined_kernel
+def _count_row_by_row(rows: Rows, family: Family, cells: Cells, size: int, lanes: int) -> None:
+    """Add each row to its cell, with no sorting. Lanes are counted in bytes, so that the cache holds more cells."""
+    sizes, by_lane, recent = cells.sizes, cells.by_lane[: size * lanes], cells.recent[: size * lanes]
+    for cell in range(size):
+        sizes[cell] = 0
+    for index in range(len(by_lane)):
+        by_lane[index], recent[index] = 0, 0
+    stretch = 2048  # Rows whose cells stay in the fastest cache.
+    for start in range(0, len(rows.one_hot), stretch):
+        cell_of = cells.bucket_of[: min(stretch, len(rows.one_hot) - start)]
+        weights = rows.weights[start : start + stretch]
+        _find_buckets(rows, family, start, as_int(1), cell_of)
+        if lanes == 0:
+            for row in range(len(cell_of)):
+                sizes[cell_of[row]] += weights[row] if len(weights) else np.uint32(1)
+            continue
+        for row in range(len(cell_of)):
+            own, weight = cell_of[row], as_int(weights[row]) if len(weights) else 1
+            before, first = sizes[own], own * lanes
+            sizes[own] = before + weight
+            add_light_row(rows.one_hot, start + row, recent, first, weight)
+            if (before & LIGHT) + weight > LIGHT:
+                _carry(recent[first : first + lanes], by_lane[first : first + lanes])
+    _carry(recent, by_lane)
+
+
+@inner_kernel
+def _carry(recent: NDArray[np.uint8], counts: NDArray[np.uint32]) -> None:
+    for index in range(len(recent)):
+        counts[index] += recent[index]
+        recent[index] = 0
 
 
 @inlined_kernel

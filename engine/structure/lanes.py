@@ -12,6 +12,7 @@ MAX_BATCH = 255  # Each lane is counted in one byte.
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 _EIGHT_WORDS, _LANE_COUNTS = ir.VectorType(_I64, 8), ir.VectorType(_I32, LANES)
+_BYTE_PAIRS = ir.VectorType(ir.IntType(16), LANES // 2)
 
 
 def bit_of_lane(lane: int) -> int:
@@ -33,9 +34,7 @@ def add_lanes(typing_context: Any, words: Any, column: Any, rows: Any, counts: A
         total = cgutils.alloca_once_value(builder, _EIGHT_WORDS([0] * 8))
         with cgutils.for_range(builder, row_array.nitems) as loop:
             row = builder.zext(builder.load(builder.gep(row_array.data, [loop.index])), _I64)
-            copies = _repeat(builder, _word_at(builder, word_array, row, arguments[1]), 8)
-            shifted = builder.lshr(copies, _EIGHT_WORDS(list(range(8))))
-            bits = builder.and_(shifted, _EIGHT_WORDS([0x0101010101010101] * 8))
+            bits = _byte_for_each_bit(builder, _word_at(builder, word_array, row, arguments[1]))
             builder.store(builder.add(builder.load(total), bits), total)
         found = builder.zext(builder.bitcast(builder.load(total), ir.VectorType(ir.IntType(8), LANES)), _LANE_COUNTS)
         _add_to_column(builder, count_array, arguments[1], found)
@@ -62,6 +61,28 @@ def add_weighted_lanes(typing_context: Any, words: Any, column: Any, rows: Any, 
         _add_to_column(builder, count_array, arguments[1], found)
 
     return types.void(words, types.int64, rows, counts, weights), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add_light_row(typing_context: Any, words: Any, row: Any, counts: Any, first: Any, weight: Any) -> Any:
+    """Add `weight` to the lanes of one row, in the byte-wide `counts` from `first` on. No byte may overflow."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        word_array, count_array = _arrays(context, builder, signature, arguments)
+        start = builder.bitcast(builder.gep(count_array.data, [arguments[3]]), _BYTE_PAIRS.as_pointer())
+        # Processors multiply pairs of bytes, but not single ones.
+        times = _repeat(builder, builder.trunc(arguments[4], _BYTE_PAIRS.element), _BYTE_PAIRS.count)
+        with cgutils.for_range(builder, builder.extract_value(word_array.shape, 1)) as loop:
+            bits = _byte_for_each_bit(builder, _word_at(builder, word_array, arguments[1], loop.index))
+            added, target = builder.mul(builder.bitcast(bits, _BYTE_PAIRS), times), builder.gep(start, [loop.index])
+            builder.store(builder.add(builder.load(target, align=1), added), target, align=1)
+
+    return types.void(words, types.int64, counts, types.int64, types.int64), generate
+
+
+def _byte_for_each_bit(builder: Any, word: Any) -> Any:
+    shifted = builder.lshr(_repeat(builder, word, 8), _EIGHT_WORDS(list(range(8))))
+    return builder.and_(shifted, _EIGHT_WORDS([0x0101010101010101] * 8))
 
 
 def _arrays(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:

@@ -4,8 +4,10 @@ Colombo and Maathuis (2014), as listed in bnlearn's manual (rdrr.io/pkg/bnlearn/
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +15,17 @@ from numpy.typing import NDArray
 from engine.model.graph import Arc, is_ancestor
 from engine.progress import Progress
 from engine.settings.search import MAX_PARENTS
-from engine.structure.counting import MAX_CELLS
+from engine.structure.counting import LONG_ROWS, MAX_CELLS, Rows
 from engine.structure.equivalence import Pattern
 from engine.structure.k2 import pairwise_information
 from engine.structure.moves import FORBIDDEN, REQUIRED, Problem
 from engine.structure.result import SearchResult, Step, take_edges
 from engine.structure.scores import FamilyScorer, criterion_for
 
+Variables = NDArray[np.intp]
+Sets = Iterable[tuple[int, ...]]
+
+FEW_TESTS = 6
 # The most sets of one size for one variable: fewer for long tables. Past it, they come from the strongest neighbours.
 MIN_SETS, MAX_SETS, SETS_TIMES_ROWS = 20, 2000, 10**7
 
@@ -46,51 +52,89 @@ def find_skeleton(
 ) -> tuple[NDArray[np.bool_], dict[Arc, tuple[int, ...]]]:
     """Which pairs stay linked, and for each pair that a test split, the set that made it most independent."""
     count, rows = len(problem.rules), problem.rows.cases
-    scorer = FamilyScorer(problem.rows, criterion_for("likelihood", problem.rows))
+    tests = _Tests(problem.rows, alpha, extra_penalty, progress)
     allowed, required = problem.rules != FORBIDDEN, problem.rules == REQUIRED
     sets = min(max(SETS_TIMES_ROWS // rows, MIN_SETS), MAX_SETS)
     linked, kept = allowed | allowed.T, required | required.T
     separators: dict[Arc, tuple[float, tuple[int, ...]]] = {}
     for size in range(min(problem.max_parents + 1, MAX_PARENTS)):
-        before = linked.copy()  # Neighbours are frozen for the level, so the order of tests cannot matter.
-        for x in range(count):
-            doubtful = np.flatnonzero(before[x] & ~kept[x])
-            for given in combinations(_strongest(np.flatnonzero(before[x]), information[x], size, sets), size):
-                progress.check()
-                for y, p_value in _independent(scorer, x, doubtful, given, alpha, extra_penalty):
-                    linked[x, y] = linked[y, x] = False
-                    pair = min(x, y), max(x, y)
-                    separators[pair] = max(separators.get(pair, (0.0, ())), (p_value, given))
+        # Neighbours are frozen for the level, so the order of tests cannot matter.
+        doubtful = [np.flatnonzero(own) for own in linked & ~kept]
+        strongest = [_strongest(np.flatnonzero(linked[x]), information[x], size, sets) for x in range(count)]
+        for x, y, p_value, given in tests.separations(doubtful, [combinations(own, size) for own in strongest]):
+            linked[x, y] = linked[y, x] = False
+            pair = min(x, y), max(x, y)
+            separators[pair] = max(separators.get(pair, (0.0, ())), (p_value, given))
     return linked, {pair: given for pair, (_, given) in separators.items()}
 
 
-def _independent(
-    scorer: FamilyScorer, x: int, others: NDArray[np.intp], given: tuple[int, ...], alpha: float, extra_penalty: float
-) -> Iterator[tuple[int, float]]:
-    """Those of `others` that pass for independent of x, each with its p-value. One count serves all the tests."""
-    from scipy.special import chdtrc  # Slow to import, and no other search needs it.
+class _Separation(NamedTuple):
+    x: int
+    y: int
+    p_value: float
+    given: tuple[int, ...]
 
-    states = scorer.rows.states
-    cells = math.prod(states[v].item() for v in (x, *given))
-    if cells > MAX_CELLS:
-        return
-    degrees = (states[others] - 1) * (cells - cells // states[x])
-    testable = cells * states[others] <= MAX_CELLS
-    if given:
-        # With more degrees of freedom than rows a test means nothing, and there are very many such tests.
-        testable &= (degrees <= scorer.rows.worth) & (others[:, None] != given).all(axis=1)
-    if not testable.any():
-        return
-    others, degrees = others[testable], degrees[testable]
-    g_squared = 2 * scorer.gains(x, given, grow=True)[1][others].clip(min=0) / scorer.criterion.unit
-    g_squared /= 1 + 2 * extra_penalty  # Repeated rows stretch the statistic by this much.
-    p_values = chdtrc(np.maximum(degrees, 1), g_squared)
-    for index in np.flatnonzero(p_values > alpha):
-        y, p_value = int(others[index]), float(p_values[index])
-        if given:  # Fewer degrees only lower a p-value, so only these tests need their empty cells counted.
-            p_value = chdtrc(max(_occupied_degrees(scorer.counts(y, (*given, x)) > 0), 1), g_squared[index])
-        if p_value > alpha:
-            yield y, p_value
+
+class _Tests:
+    """G² tests on one table."""
+
+    def __init__(self, rows: Rows, alpha: float, extra_penalty: float, progress: Progress) -> None:
+        self._rows, self._alpha, self._progress = rows, alpha, progress
+        self._stretch = 1 + 2 * extra_penalty  # What repeated rows multiply the statistic by.
+        self._criterion, self._worth = criterion_for("likelihood", rows), rows.worth
+        self._long = len(rows.one_hot) > LONG_ROWS
+
+    def separations(self, others: Sequence[Variables], sets: Sequence[Sets]) -> Iterator[_Separation]:
+        """The tests that pass, of each variable with its `others` given each of its `sets`.
+
+        A long table's time goes into counting, which any threads that `Workers` has to spare can share.
+        """
+        if not self._long:
+            scorer = FamilyScorer(self._rows, self._criterion)
+            return chain.from_iterable(map(partial(self._of_one, scorer), range(len(others)), others, sets))
+        import joblib
+
+        def with_own_scorer(x: int) -> list[_Separation]:
+            return self._of_one(FamilyScorer(self._rows, self._criterion), x, others[x], sets[x])
+
+        calls = map(joblib.delayed(with_own_scorer), range(len(others)))
+        return chain.from_iterable(joblib.Parallel(require="sharedmem")(calls))
+
+    def _of_one(self, scorer: FamilyScorer, x: int, others: Variables, sets: Sets) -> list[_Separation]:
+        return [found for given in sets for found in self._independent(scorer, x, others, given)]
+
+    def _independent(
+        self, scorer: FamilyScorer, x: int, others: Variables, given: tuple[int, ...]
+    ) -> Iterator[_Separation]:
+        from scipy.special import chdtrc  # Slow to import, and no other search needs it.
+
+        self._progress.check()
+        states = self._rows.states
+        cells = math.prod(states[v].item() for v in (x, *given))
+        if cells > MAX_CELLS:
+            return
+        degrees = (states[others] - 1) * (cells - cells // states[x])
+        testable = cells * states[others] <= MAX_CELLS
+        if given:
+            # With more degrees of freedom than rows a test means nothing, and there are very many such tests.
+            testable &= (degrees <= self._worth) & (others[:, None] != given).all(axis=1)
+        if not testable.any():
+            return
+        others, degrees = others[testable], degrees[testable]
+        g_squared = 2 * self._gains(scorer, x, others, given).clip(min=0) / self._criterion.unit / self._stretch
+        p_values = chdtrc(np.maximum(degrees, 1), g_squared)
+        for index in np.flatnonzero(p_values > self._alpha):
+            y, p_value = int(others[index]), float(p_values[index])
+            if given:  # Fewer degrees only lower a p-value, so only these tests need their empty cells counted.
+                p_value = chdtrc(max(_occupied_degrees(scorer.counts(y, (*given, x)) > 0), 1), g_squared[index])
+            if p_value > self._alpha:
+                yield _Separation(x, y, p_value, given)
+
+    def _gains(self, scorer: FamilyScorer, x: int, others: Variables, given: tuple[int, ...]) -> NDArray[np.int64]:
+        """One count serves all the tests. But it reads every variable, so on a long table a few are quicker alone."""
+        if self._long and len(others) <= FEW_TESTS:
+            return np.array([-scorer.gains(x, (*given, y), grow=False)[1][y] for y in others.tolist()])
+        return scorer.gains(x, given, grow=True)[1][others]
 
 
 def _occupied_degrees(seen: NDArray[np.bool_]) -> int:

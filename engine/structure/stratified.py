@@ -14,7 +14,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.compiled import as_int, inlined_kernel, inner_kernel, lean_kernel
-from engine.structure.counting import Cells, Family, Rows, count_lanes, group_rows, new_cells, new_families, rows_in
+from engine.structure.counting import (
+    Cells,
+    Family,
+    Rows,
+    count_cells,
+    count_lanes,
+    lanes_in,
+    new_cells,
+    new_families,
+    rows_in,
+)
 
 Floats = NDArray[np.float64]
 
@@ -81,7 +91,8 @@ class StratifiedTests:
 def _add_strata(rows: Rows, family: Family, cells: Cells, stratum: Stratum, residuals: Residuals) -> None:
     states, lanes = residuals.excess.shape
     case = 1 / rows.parts
-    for first in range(0, group_rows(rows, family, cells, as_int(0), len(rows.one_hot)), states):
+    cell_count = count_cells(rows, family, cells, np.bool_(True))
+    for first in range(0, cell_count, states):
         size = fullest = 0
         for cell in range(first, first + states):
             size += cells.sizes[cell]
@@ -94,18 +105,17 @@ def _add_strata(rows: Rows, family: Family, cells: Cells, stratum: Stratum, resi
         for state in range(states):
             squares = as_int(cells.sizes[first + state])
             if squares:
-                own = rows_in(cells, first + state)
-                count_lanes(rows.one_hot, rows.weights, own, stratum.in_cell)
+                counts = lanes_in(rows, cells, cell_count, first + state, stratum.in_cell)
                 for lane in range(lanes):
-                    stratum.weights[lane] += stratum.in_cell[lane]
-                    residuals.excess[state, lane] += case * stratum.in_cell[lane]
+                    stratum.weights[lane] += counts[lane]
+                    residuals.excess[state, lane] += case * counts[lane]
                 if len(rows.squares):  # Otherwise each case weighs one, which is its own square.
-                    count_lanes(rows.one_hot, rows.squares, own, stratum.in_cell)
-                    squares = 0
+                    own, counts, squares = rows_in(cells, first + state), stratum.in_cell, 0
+                    count_lanes(rows.one_hot, rows.squares, own, counts)
                     for row in own:
                         squares += rows.squares[row]
                 for lane in range(lanes):
-                    stratum.squares[lane] += stratum.in_cell[lane]
+                    stratum.squares[lane] += counts[lane]
             stratum.squares_by_state[state] = squares
             all_squares += squares
         by_state = cells.sizes[first : first + states]

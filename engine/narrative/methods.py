@@ -14,7 +14,9 @@ from engine.runs import Run
 from engine.runs.neighbours import allowed_for
 from engine.runs.run import without_paths
 from engine.settings import Settings
+from engine.stability.bootstrap import REPLICATES
 from engine.stability.size_matched import REPEATS, SURVIVES
+from engine.stability.stopping import LEEWAY, RISK
 from engine.text import N_, N_context, _, formula_notes, joined, listed, ngettext, paragraph, weight_notes
 
 MOST_VARIABLES = 60
@@ -299,6 +301,8 @@ def describe_checks(run: Run) -> list[str]:
             "search, and an extra price on parameters to offset repeated rows."
         )
         sentences.append(_(template, resamples=ngettext("{count} resample", "{count:,} resamples", _replicates(run))))
+    if stopped := {scale: own.graphs for scale, own in checks.bootstrap.items() if own.stopped_early}:
+        sentences[-1] = paragraph([sentences[-1], _describe_stopping(run, stopped)])
     blocked = [found.ways[0] for scale in run.scales if (found := allowed_for(run, scale))]
     if checks.bootstrap and (drawn := [way for way in blocked if way.resampled]):
         template = N_("Whole {blocks} were drawn in the place of single rows, from {counts} of them.")
@@ -306,8 +310,8 @@ def describe_checks(run: Run) -> list[str]:
         sentences[-1] = paragraph([sentences[-1], _(template, blocks=blocks_named(drawn[0].along), counts=counts)])
     if checks.absences:
         template = N_(
-            "Size-matched check: where a scale lacks a link, a scale that has it was cut to no more rows, {repeats} "
-            "times. If the link survived in at least {needed} of them, it counts as truly absent."
+            "Size-matched check: where a scale lacks a link, a scale that has it was cut to no more rows, up to "
+            "{repeats} times. If the link survived in at least {needed} of them, it counts as truly absent."
         )
         sentences.append(_(template, repeats=REPEATS, needed=round(SURVIVES * REPEATS)))
         if blocked:
@@ -336,7 +340,19 @@ def describe_checks(run: Run) -> list[str]:
 
 
 def _replicates(run: Run) -> int:
-    return next(iter(run.checks.bootstrap.values())).graphs
+    return max(tallies.graphs for tallies in run.checks.bootstrap.values())
+
+
+def _describe_stopping(run: Run, stopped: dict[str, int]) -> str:
+    template = N_(
+        "Resampling stopped once each pair had under a {risk:.0%} chance of ending more than {leeway:.0f} points "
+        "across a verdict's threshold by the {most}th resample."
+    )
+    sentences = [_(template, risk=RISK, leeway=100 * LEEWAY, most=REPLICATES)]
+    if len(run.scales) > 1:
+        counts = (_("{count} at {scale}", count=count, scale=scale) for scale, count in stopped.items())
+        sentences.append(_("That took {counts}.", counts=joined(counts, len(stopped))))
+    return paragraph(sentences)
 
 
 def _repeat(run: Run) -> Passage:
@@ -357,7 +373,8 @@ def _repeat(run: Run) -> Passage:
     for own in {own.number: own for own in run.updates}.values():
         lines.append(f"run = engine.update(run, {own.source!r}, fading={own.fading!r})")
     if names := [name for name, found in done.items() if found]:
-        replicates = f", replicates={_replicates(run)}" if checks.bootstrap else ""
+        exactly = checks.bootstrap and not any(own.stopped_early for own in checks.bootstrap.values())
+        replicates = f", replicates={_replicates(run)}" if exactly else ""
         lines.append(f"run = engine.check(run, {names!r}{replicates})")
     if run.averaged_at is not None:
         lines.append(f"run = engine.average(run, {run.averaged_at!r})")

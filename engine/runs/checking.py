@@ -1,12 +1,13 @@
 """The checks of a run. Each returns a new run that holds its results beside the earlier ones."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, TypeVar, Unpack, get_args
 
 from engine.arguments import expect, share, whole_number
+from engine.blanks import completed
 from engine.data import Encoded, Variable
 from engine.errors import InputError
 from engine.inference.network import Network, expect_network
@@ -21,6 +22,7 @@ from engine.stability import bootstrap, sensitivity
 from engine.stability.recovery import OWN_NETWORK
 from engine.stability.sensitivity import Variant
 from engine.stability.size_matched import check_absences
+from engine.stability.stopping import is_settled
 from engine.stability.validation import FOLDS
 from engine.structure.search import Search
 from engine.text import _, joined
@@ -42,8 +44,9 @@ def check(
     Args:
         run: The run to check.
         checks: Any of "bootstrap", "size-matched", "settings", "orders" and "pc". The first three give `run.verdicts`.
-        replicates: Bootstrap replicates; 200 by default.
-        options: `jobs`, `progress`, `checkpoints` and `cluster`, as for `learn`.
+        replicates: Exactly so many bootstrap replicates. By default 200, or fewer once the verdicts are settled.
+        options: `jobs`, `progress`, `checkpoints` and `cluster`, as for `learn`. Meanwhile, `progress.so_far` is a
+            run with verdicts that are not final.
 
     Example:
         print(engine.check(run, replicates=50).verdicts)
@@ -53,17 +56,33 @@ def check(
     if unknown := wanted - set(get_args(Check)):
         known = joined(get_args(Check))
         raise InputError(_("There is no check called {name}. The checks are {known}.", name=min(unknown), known=known))
-    if replicates is None:
-        replicates = run.settings.bootstrap or bootstrap.REPLICATES
-    replicates = run.settings.but(bootstrap=whole_number("replicates", replicates, 1)).bootstrap
-    workers = _workers(run, options)
-    if "bootstrap" in wanted:
-        run = with_bootstrap(run, replicates, workers)
+    if replicates is not None:
+        replicates = run.settings.but(bootstrap=whole_number("replicates", replicates, 1)).bootstrap
+    return _check(run, wanted, replicates or run.settings.bootstrap, _workers(run, options))
+
+
+def with_bootstrap(run: AnyRun, replicates: int, workers: Workers) -> AnyRun:
+    return _check(run, {"bootstrap"}, replicates, workers)
+
+
+def _check(run: AnyRun, wanted: Collection[str], replicates: int, workers: Workers) -> AnyRun:
+    # While these are held, every other search of the same rows shares their screens.
+    searches = _searches(run) if "bootstrap" in wanted else {}
+    try:
+        if "bootstrap" in wanted:
+            run = _resample(run, searches, replicates, workers)
+        return _with(run, workers, **_other_checks(run, wanted, workers))
+    finally:
+        workers.progress.so_far = None
+
+
+def _other_checks(run: Run, wanted: Collection[str], workers: Workers) -> dict[str, Any]:
     found: dict[str, Any] = {}
     if "size-matched" in wanted:
         graphs = {scale: learned.structure.parents for scale, learned in run.learned.items()}
         rows = {scale: learned.rows for scale, learned in run.learned.items()}
-        found["absences"] = tuple(check_absences(partial(_search_as_if_shorter, run), graphs, rows, workers))
+        search_for = partial(_search_as_if_shorter, run)
+        found["absences"] = tuple(check_absences(search_for, graphs, rows, workers, _may_stop(run)))
     if "settings" in wanted:
         found["settings"] = _nearby_settings(run, workers)
     if "orders" in wanted:
@@ -71,16 +90,31 @@ def check(
     if "pc" in wanted:
         opinions = _variants(run, workers, partial(sensitivity.opinion_tasks, settings=run.settings))
         found["pc"] = {scale: variant for scale, (variant,) in opinions.items()}
-    return _with(run, workers, **found)
+    return found
 
 
-def with_bootstrap(run: AnyRun, replicates: int, workers: Workers) -> AnyRun:
+def _resample(run: AnyRun, searches: Mapping[str, Search], replicates: int, workers: Workers) -> AnyRun:
+    """No `replicates` leaves their number to the preset."""
+    most, may_stop = replicates or bootstrap.REPLICATES, not replicates and _may_stop(run)
     plans = {
-        scale: bootstrap.resampling_tasks(_("Bootstrap, {scale}", scale=scale), search, replicates)
-        for scale, search in _searches(run).items()
+        scale: bootstrap.resampling_tasks(_("Bootstrap, {scale}", scale=scale), search, most)
+        for scale, search in searches.items()
     }
-    batches = workers.run_groups(plans, bootstrap.Tallies)
-    return _with(run, workers, bootstrap={scale: bootstrap.merge(own) for scale, own in batches.items()})
+    tallies = dict.fromkeys(searches, bootstrap.merge([]))
+
+    def look(scale: str, batches: Sequence[bootstrap.Tallies]) -> bool:
+        own = bootstrap.merge([tallies[scale], batches[-1]])
+        tallies[scale] = replace(own, stopped_early=may_stop and own.graphs < most and is_settled(own))
+        if min(each.graphs for each in tallies.values()) >= min(most, bootstrap.BETWEEN_LOOKS):
+            workers.progress.so_far = _with(run, workers, bootstrap=dict(tallies))
+        return tallies[scale].stopped_early
+
+    workers.run_groups(plans, bootstrap.Tallies, look)
+    return _with(run, workers, bootstrap=tallies)
+
+
+def _may_stop(run: Run) -> bool:
+    return run.settings.preset != "classic"
 
 
 def validate(
@@ -209,7 +243,7 @@ def _search_as_if_shorter(run: Run, scale: str, like: str) -> Search:
     if run.study and own_states and rows < table.cases:
         with suppress(InputError):  # Dropping blanks may leave too few of these rows to choose states on.
             table = run.recipe.encode_as_if_shorter(run.study, scale, rows / table.cases)
-    return run.recipe.search(table).matched_to(run.learned[like].table.measured)
+    return run.recipe.search(table).matched_to(completed(run.learned[like].table.measured, settings.seed))
 
 
 def _variants(run: Run, workers: Workers, plan: Callable[[str, Encoded], list[Task]]) -> dict[str, tuple[Variant, ...]]:

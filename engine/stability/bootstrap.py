@@ -14,7 +14,8 @@ from engine.workers import Task
 
 REPLICATES = 200
 THRESHOLD = 0.7
-_BATCH = 10
+BETWEEN_LOOKS = 10  # Replicates. It is also the most in one task.
+LARGE_CELLS = 1_000_000  # In a larger table each replicate is a task, so that all workers share the way to a look.
 
 
 class Tally(NamedTuple):
@@ -40,6 +41,7 @@ class Link(NamedTuple):
 class Tallies:
     graphs: int
     edges: tuple[Tally, ...]
+    stopped_early: bool = False  # Since the verdicts were settled.
 
     def links(self, names: Sequence[str]) -> list[Link]:
         """Every pair that was ever linked, by falling confidence. Names settle ties, so column order never does."""
@@ -83,7 +85,8 @@ def resampling_tasks(
 
     `label` tells apart the checkpoints of searches that share a step.
     """
-    batches = [range(start, min(start + _BATCH, replicates)) for start in range(0, replicates, _BATCH)]
+    each = 1 if search.problem.rows.codes.size > LARGE_CELLS else BETWEEN_LOOKS
+    batches = [range(start, min(start + each, replicates)) for start in range(0, replicates, each)]
     return [Task(step, f"{label} {size} {batch}", _relearn, search, (batch, size)) for batch in batches]
 
 

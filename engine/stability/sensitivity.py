@@ -93,7 +93,9 @@ def _relearn(
     table: Encoded, kind: str, label: str, settings: Resolved, dropped: tuple[int, ...], progress: Progress
 ) -> Variant:
     kept = [variable for variable in range(len(table.names)) if variable not in dropped]
-    subset = completed(table, settings.seed, progress).select(kept)
+    subset = completed(table, settings.seed, progress)
+    if dropped:  # The table itself may have a screen already.
+        subset = subset.select(kept)
     found: Structure = Search(subset, settings.about(subset.names)).quick(progress)
     edges, reversible = (tuple((kept[a], kept[b]) for a, b in own) for own in (arcs(found.parents), found.reversible))
     return Variant(kind, label, edges, reversible, dropped)

@@ -1,10 +1,10 @@
 """Too few rows, or truly absent? Cut a scale that has a link down to the size of one that lacks it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from engine.model.graph import Parents, arcs
-from engine.stability.bootstrap import Tallies, merge, resampling_tasks
+from engine.stability.bootstrap import BETWEEN_LOOKS, Tallies, merge, resampling_tasks
 from engine.structure.search import Search
 from engine.text import _
 from engine.workers import Workers
@@ -38,9 +38,16 @@ def home_scales(graphs: Mapping[str, Parents], rows: Mapping[str, int]) -> dict[
 
 
 def check_absences(
-    search_for: Callable[[str, str], Search], graphs: Mapping[str, Parents], rows: Mapping[str, int], workers: Workers
+    search_for: Callable[[str, str], Search],
+    graphs: Mapping[str, Parents],
+    rows: Mapping[str, int],
+    workers: Workers,
+    may_stop: bool,
 ) -> list[Absence]:
-    """`search_for` gives the search on a scale's rows, as if it had no more of them than a second scale."""
+    """`search_for` gives the search on a scale's rows, as if it had no more of them than a second scale.
+
+    If it `may_stop`, a trial ends once all its links have been lost too often to be truly absent.
+    """
     linked = {scale: set(map(frozenset, arcs(graph))) for scale, graph in graphs.items()}
     gaps = [
         (pair, source, scale)
@@ -59,7 +66,15 @@ def check_absences(
         )
         for source, scale in sorted({gap[1:] for gap in gaps})
     }
-    survival = {trial: merge(batches).confidence() for trial, batches in workers.run_groups(plans, Tallies).items()}
+
+    def all_lost(trial: tuple[str, str], batches: Sequence[Tallies]) -> bool:
+        tallies = merge(batches)
+        shares = tallies.confidence()
+        losses = [round(tallies.graphs * (1 - shares.get(gap[0], 0))) for gap in gaps if gap[1:] == trial]
+        return may_stop and tallies.graphs % BETWEEN_LOOKS == 0 and (REPEATS - min(losses)) / REPEATS < SURVIVES
+
+    trials = workers.run_groups(plans, Tallies, all_lost)
+    survival = {trial: merge(batches).confidence() for trial, batches in trials.items()}
     return [
         Absence(min(pair), max(pair), scale, source, survival[source, scale].get(pair, 0))
         for pair, source, scale in gaps

@@ -3,11 +3,9 @@
 import subprocess
 import sys
 import threading
-import time
 
 import numpy as np
 import pandas as pd
-import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -17,7 +15,29 @@ from engine.structure.search import Search
 from sample_data import SAMPLES
 from tests import naive
 
-CREDIT = SAMPLES["credit"].path
+ASIA, CREDIT = SAMPLES["asia"].path, SAMPLES["credit"].path
+KILLED = 9
+# The process ends itself in the middle of a task. As when it is killed, it tidies nothing and tells nobody.
+DIE_AT_RESTART = f"""
+import os
+from engine.structure.search import Search
+
+def run(search, restart, *arguments, real=Search.run, **keywords):
+    if restart >= {{}}:
+        os._exit({KILLED})
+    return real(search, restart, *arguments, **keywords)
+
+Search.run = run
+"""
+WORKER = """
+import asyncio, sys, distributed
+
+async def work():
+    async with distributed.Worker(sys.argv[1], nthreads=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as worker:
+        await worker.finished()
+
+asyncio.run(work())
+"""
 
 
 @pytest.fixture
@@ -50,23 +70,13 @@ def test_checkpoints_serve_only_the_same_data_and_settings_and_go_once_saved(tmp
 
 
 def test_a_killed_command_resumes_without_redoing_finished_tasks(tmp_path, restarts_run):
-    arguments = ["learn", str(CREDIT), "--restarts", "60", "--jobs", "1", "--out", str(tmp_path / "run")]
-    expected = engine.learn(CREDIT, restarts=60)
-    process = subprocess.Popen([sys.executable, "-c", "from dashboard.cli import main; main()", *arguments])
-    try:
-        while len(list(tmp_path.glob(".run.checkpoints/*/[!.]*.json"))) < 10:
-            assert process.poll() is None
-            time.sleep(0.005)
-    finally:
-        process.kill()
-        process.wait()
-    finished = len(list(tmp_path.glob(".run.checkpoints/*/[!.]*.json")))
-    assert 10 <= finished < 60
-    restarts_run.clear()
+    arguments = ["learn", str(ASIA), "--restarts", "6", "--jobs", "1", "--out", str(tmp_path / "run")]
+    script = DIE_AT_RESTART.format(3) + "from dashboard.cli import main; main()"
+    assert subprocess.run([sys.executable, "-c", script, *arguments], check=False).returncode == KILLED
     assert CliRunner().invoke(main, arguments).exit_code == 0
-    assert restarts_run == list(range(finished, 60))
-    resumed = engine.open_run(tmp_path / "run")
-    assert resumed.learned["credit"].structure == expected.learned["credit"].structure
+    assert restarts_run == [3, 4, 5]
+    resumed, expected = engine.open_run(tmp_path / "run"), engine.learn(ASIA, restarts=6)
+    assert resumed.learned["asia"].structure == expected.learned["asia"].structure
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
 
 
@@ -106,16 +116,20 @@ def test_cancel_stops_the_remaining_tasks(restarts_run):
 
 def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed():
     distributed = pytest.importorskip("distributed")
-    settings = {"restarts": 6, "bootstrap": 20}
-    local = engine.learn(SAMPLES["landscape"].path, **settings)
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(**options) as cluster:
-        victim = psutil.Process(next(iter(cluster.workers.values())).pid)
-        killed = threading.Event()
-        progress = Watched(8, lambda: (victim.kill(), killed.set()))
-        remote = engine.learn(
-            SAMPLES["landscape"].path, cluster=cluster.scheduler_address, progress=progress, **settings
-        )
-    assert killed.is_set()
+    local = engine.check(engine.learn(ASIA, restarts=4), "bootstrap")
+    options = {"threads_per_worker": 1, "protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=0, processes=False, **options) as cluster:
+        address = cluster.scheduler_address
+        # The only worker dies with the only copy of the rows, and then another joins.
+        victim = subprocess.Popen([sys.executable, "-c", DIE_AT_RESTART.format(0) + WORKER, address])
+        relief = threading.Thread(target=lambda: (victim.wait(), cluster.scale(1)))
+        relief.start()
+        try:
+            cluster.wait_for_workers(1)
+            remote = engine.check(engine.learn(ASIA, restarts=4, cluster=address), "bootstrap", cluster=address)
+        finally:
+            victim.kill()
+            relief.join()
+    assert victim.returncode == KILLED
     pd.testing.assert_frame_equal(remote.edges, local.edges)
     assert remote.checks == local.checks

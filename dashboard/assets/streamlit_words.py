@@ -4,6 +4,7 @@ from engine.text import N_context
 from engine.text.catalogue import CONTEXT_END, translate
 
 _TEXTS = {
+    '[data-testid="stSkipToContent"]': (N_context("streamlit", "Skip to main content"),),
     '[data-testid="stFileUploaderDropzone"]': (
         N_context("streamlit", "Upload"),
         N_context("streamlit", "Upload directories"),
@@ -104,7 +105,7 @@ _TEXTS = {
         N_context("streamlit", "{value} results"),
     ),
 }
-_CONTROLS = "button[aria-label], button[title], input[placeholder]"
+_CONTROLS = "button[aria-label], button[title], input, nav, header img, [role=toolbar], [role=group]"
 _ATTRIBUTES = (
     N_context("streamlit", "Choose an option"),
     N_context("streamlit", "Choose options"),
@@ -114,6 +115,10 @@ _ATTRIBUTES = (
     N_context("streamlit", "Add an option"),
     N_context("streamlit", "No options to select"),
     N_context("streamlit", "Main menu"),
+    N_context("streamlit", "App pages"),
+    N_context("streamlit", "Logo"),
+    N_context("streamlit", "file upload"),
+    N_context("streamlit", "Selected values"),
     N_context("streamlit", "Open"),
     N_context("streamlit", "Close"),
     N_context("streamlit", "Clear all"),

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engine.settings.data import MAX_STATES, DatePart, Role
 from engine.text import free_name
-from engine.text.states import calendar_label, own_label
+from engine.text.states import own_label
 
 __all__ = ["MAX_STATES", "UNOBSERVED", "Kind", "Role", "Variable"]
 
@@ -82,16 +82,15 @@ class Variable:
     def binned(self) -> bool:
         return self.kind in ("adaptive_numeric", "quantile_numeric", "width_numeric", "custom_numeric")
 
-    def label(self, state: str) -> str:
-        """How to show a state. One that we named is in the reader's language; a user's own is left as it is."""
+    def is_ours(self, state: str) -> bool:
+        """Whether the name of this state may be one that we gave: a range, a month, `other` and the like."""
         added = [self.states[place] for place in (self.missing_state, self.other_state) if place is not None]
         is_truth = bool(self.formulas) and self.states[:2] == ("no", "yes")
-        if state in added or self.binned or self.tick or is_truth:
-            shown = own_label(state)
-        elif self.date_part:
-            shown = calendar_label(state)
-        else:
-            shown = state
+        return state in added or self.binned or is_truth or bool(self.tick or self.date_part)
+
+    def label(self, state: str) -> str:
+        """How to show a state. One that we named is in the reader's language; a user's own is left as it is."""
+        shown = own_label(state) if self.is_ours(state) else state
         return state if shown == state else free_name(shown, self.states)
 
     @property

@@ -13,6 +13,7 @@ from engine.runs import Run
 from engine.runs.editing import idle_opinions, weigh_graph
 from engine.settings.knowledge import MOST_CASES, Opinion
 from engine.text import N_, _, joined, ngettext, paragraph, pgettext, update_notes
+from engine.text.update_notes import A_TABLE
 
 MOST_ADVISED = 5
 MOST_OPINIONS = 40
@@ -195,7 +196,7 @@ def update_headline(run: Run, update: Update) -> str:
         "{count} case from {source} was added to {old:,}.",
         "{count:,} cases from {source} were added to {old:,}.",
         update.new_cases,
-        source=update.source,
+        source=_(A_TABLE) if update.source == A_TABLE else update.source,
         old=update.old_cases,
     )
     sentences = [at_scale(run, update.scale, added)]

@@ -10,6 +10,8 @@ from engine.spreadsheet import csv_bytes
 from engine.storage import arrays
 from engine.storage import format as stored
 from engine.storage.located import describe_ground, write_located
+from engine.text import in_language
+from engine.text.catalogue import ENGLISH
 
 Files = Iterator[tuple[str, bytes]]
 
@@ -58,14 +60,19 @@ def all_files(run: Run) -> Files:
     yield stored.MANIFEST, stored.MANIFEST_JSON.dump_json(_manifest(run, tuple(scales)), indent=1)
 
 
+@in_language(ENGLISH)  # A run's files are the same whoever saved it.
+def _report(run: Run) -> bytes:
+    return markdown_report(run).encode()
+
+
 def scenario_files(run: Run) -> Files:
     yield stored.SCENARIOS, stored.SCENARIOS_JSON.dump_json(run.scenarios, indent=1)
-    yield stored.REPORT, markdown_report(run).encode()
+    yield stored.REPORT, _report(run)
 
 
 def stakes_files(run: Run) -> Files:
     yield _stakes_file(run)
-    yield stored.REPORT, markdown_report(run).encode()
+    yield stored.REPORT, _report(run)
 
 
 def work_files(run: Run) -> Files:

@@ -62,6 +62,10 @@ class Note:
         try:
             if self.code in _ABOUT_OWN_STATES:
                 values["state"] = own_label(values["state"])
+            if values.get("other_state_is_ours"):
+                values["other_state"] = own_label(values["other_state"])
+            if values.get("source") == update_notes.A_TABLE:
+                values["source"] = _(update_notes.A_TABLE)
             template = TEMPLATES[self.code]
             if isinstance(template, str):
                 return _(template, **values)

@@ -1,6 +1,7 @@
 """The names that we give to states. They are stored in English, and shown in the reader's language."""
 
 import re
+from functools import cache
 
 from engine.text.catalogue import ENGLISH, N_context, _, language
 
@@ -18,23 +19,22 @@ _NUMBERED = re.compile(r"(.+?)( \(\d+\))?", re.DOTALL)  # As `free_name` tells o
 
 
 def own_label(state: str) -> str:
-    """How to show a state that we named. `Variable.label` knows which those are."""
+    """How to show a state that we named. `Variable.is_ours` knows which those are."""
     if language() == ENGLISH or not (parts := _NUMBERED.fullmatch(state)):
         return state
     for form, template in _FORMS.items():
         if found := form.fullmatch(parts[1]):
             return _(template, **found.groupdict()) + (parts[2] or "")
-    return state
+    return _calendar(language()).get(state, state)
 
 
-def calendar_label(state: str) -> str:
-    """How to show a month or a weekday."""
-    if language() == ENGLISH:
-        return state
+@cache
+def _calendar(code: str) -> dict[str, str]:
+    """The months and weekdays, by their English names."""
     from babel.dates import get_day_names, get_month_names
 
-    for names in (get_month_names, get_day_names):
-        for number, name in names(locale=ENGLISH).items():
-            if name == state:
-                return str(names(locale=language())[number])
-    return state
+    return {
+        name: names(locale=code)[number]
+        for names in (get_month_names, get_day_names)
+        for number, name in names(locale=ENGLISH).items()
+    }

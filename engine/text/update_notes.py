@@ -2,6 +2,7 @@
 
 from engine.text.catalogue import N_, N_plural
 
+A_TABLE = N_("a table")  # The stored source of cases that came without a name.
 OF_REPEATS = ("added_before", "old_among_new", "some_added_before")
 
 TEMPLATES: dict[str, str | tuple[str, str]] = {

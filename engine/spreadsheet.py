@@ -1,13 +1,15 @@
 """Tables as files that a spreadsheet opens correctly, and in which text never runs as a formula."""
 
+from __future__ import annotations
+
 import codecs
 import io
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
+
+from engine.libraries import pc, pd
 
 _FORMULA = r"^(?:[\s\pZ]*[=+\-@]|[\t\r])"
 _NEGATIVE_NUMBER = r"^-[\d.]+(?:e[+-]?\d+)?$"  # It starts like a formula, but is harmless.
@@ -22,7 +24,7 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def _cells(column: "pd.Series[Any]") -> pa.Array:
+def _cells(column: pd.Series[Any]) -> pa.Array:
     if pd.api.types.is_numeric_dtype(column):
         return pa.array(column)
     return _defused(pa.array(column.astype("str")))

@@ -1,20 +1,24 @@
 """What `bayescape query` prints. Each part of the answer has a form for people and a form for programs."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Any, NamedTuple
 
-import pandas as pd
+from rich.cells import cell_len
 
 import engine
 from dashboard.cli.networks import network_of
 from dashboard.cli.terminal import lined_up
+from dashboard.report.headings import heading
 from engine import inference
-from engine.inference import Network, Scenario
+from engine.inference import Answer, Network, Scenario
 from engine.inference.conflicts import refuse_impossible
 from engine.inference.sentences import UNRELIABLE
+from engine.libraries import pd
 from engine.model.variable import Variable
 from engine.narrative.drivers import SHOWN_VARIABLES, networks_of, variables_of
 from engine.narrative.segments import segments_headline, segments_note, segments_table
@@ -29,7 +33,7 @@ class Part(NamedTuple):
     text: str
 
 
-def with_usual_target(source: "engine.Run | Network", scenario: Scenario) -> Scenario:
+def with_usual_target(source: engine.Run | Network, scenario: Scenario) -> Scenario:
     """A question without a target is about the run's own, unless that is given."""
     target = None if isinstance(source, Network) else source.settings.target
     if scenario.target or target in scenario.findings or target in scenario.interventions:
@@ -46,18 +50,18 @@ def answered(network: Network, scenario: Scenario, extras: Sequence[str]) -> lis
     return parts + [_EXTRAS[name](network, scenario) for name in extras or ([] if scenario.target else ["posteriors"])]
 
 
-def compared(source: "engine.Run | Network", scenarios: Mapping[str, Scenario]) -> list[Part]:
+def compared(source: engine.Run | Network, scenarios: Mapping[str, Scenario]) -> list[Part]:
     table = inference.compare_scenarios(partial(network_of, source), scenarios)
     variables = source.variables if isinstance(source, Network) else variables_of(source)
     return [_comparison("scenarios", _("Scenarios"), table, variables)]
 
 
-def across_scales(run: "engine.Run", scenario: Scenario) -> list[Part]:
+def across_scales(run: engine.Run, scenario: Scenario) -> list[Part]:
     table = inference.compare_networks(networks_of(run), scenario)
     return [_comparison("scales", _("At each scale"), table, variables_of(run))]
 
 
-def drivers(source: "engine.Run | Network", scenario: Scenario) -> list[Part]:
+def drivers(source: engine.Run | Network, scenario: Scenario) -> list[Part]:
     networks = {"": source} if isinstance(source, Network) else networks_of(source)
     table = inference.drivers(networks, scenario)
     variables = [variable for network in networks.values() for variable in network.variables]
@@ -77,13 +81,23 @@ def _answer(network: Network, scenario: Scenario) -> Part:
     interval, turned = inference.credible_interval(network, scenario), answer.orientation_range
     lines = [answer.sentence, *describe_certainty(network, scenario, answer)]
     if answer.shows_effect and answer.error <= UNRELIABLE:
-        states = pd.DataFrame({"prior": answer.prior, "posterior": answer.posterior})
-        if answer.row_shares:
-            states["rows"] = pd.Series(answer.row_shares)
-        lines += ["", _printed(states.rename(network.variable(answer.target).label).rename_axis("state").reset_index())]
+        lines += ["", *_state_lines(network.variable(answer.target), answer)]
     values = {"interval": interval and interval._asdict(), "orientation_range": turned and turned._asdict()}
     values["like_for_like"] = answer.like_for_like and answer.like_for_like._asdict()
     return Part(asdict(answer) | values, "\n".join(lines))
+
+
+def _state_lines(target: Variable, answer: Answer) -> list[str]:
+    """Laid out as `_printed` would, but without pandas, whose import is a third of the usual query."""
+    columns = [[heading("state"), *map(target.label, answer.posterior)]]
+    for name, chances in {"prior": answer.prior, "posterior": answer.posterior, "rows": answer.row_shares}.items():
+        if chances:
+            columns.append([f" {heading(name)}", *(f"{chances[own]:.4f}" for own in answer.posterior)])
+    widths = [max(map(cell_len, column)) for column in columns]
+    return [
+        " ".join(" " * (width - cell_len(cell)) + cell for cell, width in zip(line, widths, strict=True))
+        for line in zip(*columns, strict=True)
+    ]
 
 
 def _posteriors(network: Network, scenario: Scenario) -> Part:

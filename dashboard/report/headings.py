@@ -1,10 +1,11 @@
 """A table of results in the reader's language. In English it keeps the engine's names, as CSV and JSON always do."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 
-import pandas as pd
-
 from engine.inference.wording import with_labels
+from engine.libraries import pd
 from engine.model.variable import Variable
 from engine.narrative.drivers import DIRECTIONS
 from engine.narrative.levers import VERDICTS

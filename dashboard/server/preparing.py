@@ -25,8 +25,8 @@ def prepare_in_background(learning: bool) -> None:
 def _prepare(learning: bool) -> None:
     try:
         try:
-            for module in ("api", "formats", "narrative"):
-                import_module(f"engine.{module}")
+            for module in ("pandas", "pyarrow.compute", "engine.api", "engine.formats", "engine.narrative"):
+                import_module(module)
         finally:
             _importing.release()
         for package in PACKAGES if learning else ["inference"]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.column import Categories, Column, Floats, Numbers, fold, stack, take_rows, with_weights
 from engine.data.columns.table import RawTable
@@ -23,6 +22,7 @@ from engine.data.scales.study import Study, draft_study
 from engine.data.scales.times import named_time
 from engine.data.scales.weighing import weights_column
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.model.variable import Variable
 from engine.model.weights import Weights, count_cases
 from engine.settings import Resolved

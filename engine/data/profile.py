@@ -1,16 +1,18 @@
 """Figures that describe a study before anything is learned from it."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.choose import holds_dates, role_of
 from engine.data.columns.column import Categories, Column, Floats, Integers, Numbers
 from engine.data.columns.ordering import in_order
 from engine.data.encode.tables import EncodedStudy
 from engine.data.scales.study import Study
+from engine.libraries import pd
 from engine.settings.data import DataSettings
 from engine.text import spell
 

@@ -1,12 +1,12 @@
 """New cases that a run seems to have already. They would pass for twice the evidence."""
 
 import numpy as np
-import pandas as pd
 
 from engine.data.additions import Addition
 from engine.data.columns.column import Numbers, stack, with_weights
 from engine.data.encode.states import Codes
 from engine.data.scales.study import Study
+from engine.libraries import pd
 from engine.model.encoded import Encoded
 from engine.text import Note
 

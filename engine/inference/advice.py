@@ -1,12 +1,12 @@
 """What to do: single actions and combinations in order of their gain, and the best that can be recommended."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
-
-import pandas as pd
 
 from engine.arguments import whole_number
 from engine.errors import ImpossibleEvidence
@@ -18,6 +18,7 @@ from engine.inference.policy import describe_plan
 from engine.inference.scenario import Scenario
 from engine.inference.segments import Segment
 from engine.inference.stakes import Goal, Stakes, Values
+from engine.libraries import pd
 
 CHECKED = 6  # Each check takes about as long as one what-if answer.
 COMBINATIONS = 3

@@ -1,10 +1,11 @@
 """Scoring many cases: the target's chances for each row of a table."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.table import Dialect
 from engine.data.encode.case_files import read_cases
@@ -19,6 +20,7 @@ from engine.inference.junction import empty_tree
 from engine.inference.network import Network
 from engine.inference.propagation import TOO_DENSE, solve_rows
 from engine.inference.solver import BRIEF_CELLS, Solver, solve_briefly
+from engine.libraries import pd
 from engine.model.variable import UNOBSERVED, Variable
 from engine.progress import Progress
 from engine.settings.data import DataSettings
@@ -175,7 +177,7 @@ def _score_alone(solver: Solver, target: int, row: Codes) -> tuple[Floats | floa
     return solution.posteriors[place], 0.0 if solution.errors is None else solution.errors[place].max()
 
 
-def _results(variable: Variable, chances: Floats, errors: Floats, notes: "pd.Series[str]") -> dict[str, Any]:
+def _results(variable: Variable, chances: Floats, errors: Floats, notes: pd.Series[str]) -> dict[str, Any]:
     name, impossible = variable.name, np.isnan(chances[:, 0])
     chances, labels = variable.among_values(chances), variable.states[: variable.apart_state]
     results: dict[str, Any] = {f"P({name} = {label})": chances[:, s] for s, label in enumerate(labels)}

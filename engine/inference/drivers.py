@@ -5,13 +5,14 @@ The two measures are those of Netica's sensitivity to findings (Norsys, Netica A
 is less what chance alone would give, which would otherwise favour the scales with few rows.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from engine.inference.association import known_states, ranked_states, trend_of
 from engine.inference.comparison import move_scenario
@@ -23,6 +24,7 @@ from engine.inference.question import Question, pose, resolve
 from engine.inference.rows import Z_90
 from engine.inference.scenario import Scenario
 from engine.inference.tables import SPARSE_ROWS
+from engine.libraries import pd
 from engine.model.design import weighting_effect
 from engine.model.encoded import Encoded
 from engine.model.variable import Variable

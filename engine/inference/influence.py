@@ -3,13 +3,14 @@
 `influences` is what Netica calls sensitivity to findings (Norsys, Netica API manual, `GetMutualInfo_bn`).
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from engine.inference.factors import Floats, span
 from engine.inference.likeness import overall_likeness
@@ -19,6 +20,7 @@ from engine.inference.rows import Matches, count_matches, rows_by_state
 from engine.inference.scenario import Scenario
 from engine.inference.tables import entropy_terms
 from engine.inference.wording import describe_conditions
+from engine.libraries import pd
 
 NO_INFORMATION = 1e-9
 CANDIDATES = 3  # Variables looked at for each one kept, as a shared state can put weak ones first.

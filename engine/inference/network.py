@@ -1,5 +1,7 @@
 """A discrete Bayesian network."""
 
+from __future__ import annotations
+
 import copy
 import graphlib
 from collections import Counter
@@ -9,7 +11,6 @@ from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
 from engine.arguments import expect, whole_number
 from engine.autocorrelation.blocks import Blocks, blocks_of
@@ -22,6 +23,7 @@ from engine.inference.factors import Evidence, Floats, Integers, flatten, only, 
 from engine.inference.findings import Findings, Weights, find_name, is_soft, read_finding
 from engine.inference.sampling import Solution, draw
 from engine.inference.solver import MAX_CELLS, Solver, posteriors_by_cell
+from engine.libraries import pd
 from engine.model.autocorrelation import Autocorrelation, Way
 from engine.model.encoded import Counts
 from engine.model.estimation import Estimation, Estimator
@@ -104,13 +106,13 @@ class Network:
         tables, estimation = fit_tables(rows, parents, estimator or Estimator())
         return cls(rows.variables, parents, tables, replace(estimation, autocorrelation=autocorrelation), reversible)
 
-    def without_rows(self) -> "Network":
+    def without_rows(self) -> Network:
         """The same network with its counts, but neither the rows nor the rare values that were pooled."""
         estimation = self.estimation and disclosure.without_rows(self.estimation)
         variables = [variable.without_rare_values() for variable in self.variables]
         return Network(variables, self.parents, self.tables, estimation, self.reversible)
 
-    def with_directions(self, find: Callable[[], Directions]) -> "Network":
+    def with_directions(self, find: Callable[[], Directions]) -> Network:
         """The same network, whose `directions` are worked out by `find` when they are first needed."""
         twin = copy.copy(self)
         twin._find_directions = find

@@ -1,11 +1,12 @@
 """Looking before acting: the best action for each thing that may be seen, and what seeing it is worth."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from engine.errors import InputError
 from engine.inference.decision import Decision, Plan, chances_of, decision_of
@@ -15,6 +16,7 @@ from engine.inference.plans import search_plans
 from engine.inference.scenario import Scenario
 from engine.inference.stakes import Stakes
 from engine.inference.wording import describe_finding, describe_intervention, named
+from engine.libraries import pd
 from engine.text import N_, _, joined
 
 MOST_SITUATIONS = 4096

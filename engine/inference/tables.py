@@ -1,13 +1,15 @@
 """Probability tables: estimating, checking and listing them, and measuring their edges."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from engine.errors import InputError
 from engine.inference.factors import Floats, Integers
+from engine.libraries import pd
 from engine.model.encoded import Counts
 from engine.model.variable import MAX_STATES, Variable
 from engine.settings.knowledge import ROUNDING

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.column import Numbers
 from engine.errors import InputError
 from engine.inference import Finding, Network, Scenario
 from engine.inference.factors import Flags, Floats, Integers
+from engine.libraries import pd
 from engine.maps.intervening import downstream, reaching
 from engine.model.ground import Pixels
 from engine.model.located import Located

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from engine.inference import Network, predict_codes
 from engine.inference.factors import Codes, Floats, Integers
+from engine.libraries import pd
 from engine.model.graph import markov_blankets, place_parents_first
 from engine.model.variable import UNOBSERVED
 

@@ -1,5 +1,7 @@
 """A map as a table, a GeoTIFF or a GeoPackage."""
 
+from __future__ import annotations
+
 import io
 import warnings
 from dataclasses import replace
@@ -7,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from engine.data.read.gis import require
 from engine.errors import InputError
 from engine.files import write_whole
 from engine.inference import describe_conditions
+from engine.libraries import pd
 from engine.maps.gridding import means, modes, pixel_count, snapped, usual_side
 from engine.maps.map import Map
 from engine.model.ground import Ground, Pixels
@@ -171,7 +173,7 @@ def _shapes(ground: Ground) -> NDArray[np.object_]:
     return shapes.view(f"V{shapes.itemsize}").astype(object)
 
 
-def _field(column: "pd.Series[Any]") -> NDArray[Any]:
+def _field(column: pd.Series[Any]) -> NDArray[Any]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return np.array([*column.cat.categories, None], object)[column.cat.codes.to_numpy()]
     return column.to_numpy()
@@ -186,7 +188,7 @@ def _field_names(titles: list[str]) -> list[str]:
     return names
 
 
-def _labelled(numbers: NDArray[np.float64], states: tuple[str, ...]) -> "pd.Categorical[str]":
+def _labelled(numbers: NDArray[np.float64], states: tuple[str, ...]) -> pd.Categorical[str]:
     return pd.Categorical.from_codes(np.nan_to_num(numbers, nan=-1).astype(np.int16), pd.Index(states))
 
 

@@ -4,10 +4,10 @@ import math
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from engine.errors import InputError
 from engine.inference.factors import Floats, Integers
+from engine.libraries import pd
 from engine.model.ground import Ground
 from engine.text import _
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from engine.data import Variable, encode_cases
 from engine.data.columns.column import Numbers, fold
@@ -15,6 +14,7 @@ from engine.errors import InputError
 from engine.inference import Network
 from engine.inference.factors import Codes, Floats
 from engine.inference.network import expect_network
+from engine.libraries import pd
 from engine.maps.cells import Cells
 from engine.maps.classes import Classes, classify, read_classes
 from engine.maps.files import GEOTIFF

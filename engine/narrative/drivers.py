@@ -1,12 +1,13 @@
 """What tells most about a target at each scale, in words."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any
 
-import pandas as pd
-
 from engine.inference import Network, Scenario, drivers, resolve
 from engine.inference.wording import describe_state, named, with_labels
+from engine.libraries import pd
 from engine.model.variable import Variable
 from engine.narrative.blocks import Passage, Picture, Text, note, tabled
 from engine.narrative.phrases import names_of

@@ -1,13 +1,14 @@
 """One link in words: its trend, how strong it is, and how far to trust it."""
 
-from typing import Any
+from __future__ import annotations
 
-import pandas as pd
+from typing import Any
 
 from engine.errors import InputError
 from engine.inference import Network, percent
 from engine.inference.association import Contrast, association, ranked_states
 from engine.inference.wording import named
+from engine.libraries import pd
 from engine.narrative.blocks import Passage, Text, lead, note
 from engine.narrative.neighbours import weigh_link
 from engine.narrative.phrases import OBSERVATIONAL, at_scale, being, names_of
@@ -146,7 +147,7 @@ def _linking(run: Run, first: str, second: str) -> pd.DataFrame:
     return linking
 
 
-def _edge_at(run: Run, scale: str | None, first: str, second: str) -> "pd.Series[Any]":
+def _edge_at(run: Run, scale: str | None, first: str, second: str) -> pd.Series[Any]:
     linking = _linking(run, first, second)
     here = linking[linking["scale"] == run.scale(scale)]
     return (here if len(here) else linking).iloc[0]

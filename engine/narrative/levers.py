@@ -1,8 +1,8 @@
 """What to do, in plain words."""
 
-import math
+from __future__ import annotations
 
-import pandas as pd
+import math
 
 from engine.errors import InputError
 from engine.inference import (
@@ -23,6 +23,7 @@ from engine.inference.plan_checks import Span, Verdict, Weighed
 from engine.inference.policy import describe_plan
 from engine.inference.question import labelled
 from engine.inference.wording import amount, describe_finding, describe_state, named
+from engine.libraries import pd
 from engine.narrative.blocks import Heading, Passage, Text, itemised, lead, note, tabled
 from engine.narrative.segments import segments_headline, segments_note, segments_table
 from engine.text import N_, _, joined, ngettext, paragraph, pgettext

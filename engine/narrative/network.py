@@ -2,11 +2,10 @@
 
 from collections import Counter
 
-import pandas as pd
-
 from engine.inference import percent
 from engine.inference.association import association
 from engine.inference.wording import rounded_rows
+from engine.libraries import pd
 from engine.narrative.blocks import Passage, Text, itemised, lead, note, tabled
 from engine.narrative.edges import GAIN, describe_link, edges_at, open_directions, verdicts_by_pair
 from engine.narrative.neighbours import describe_neighbours, look_alike_headline

@@ -1,13 +1,14 @@
 """The profiles in which a target is most and least likely, in plain words."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-import pandas as pd
+from collections.abc import Sequence
 
 from engine.inference import Network, Scenario, Segment, percent
 from engine.inference.question import pose
 from engine.inference.segments import has_rows_of
 from engine.inference.wording import describe_state
+from engine.libraries import pd
 from engine.text import N_, _, ngettext
 
 

@@ -1,11 +1,12 @@
 """What the checks found, as tables."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import pandas as pd
-
+from engine.libraries import pd
 from engine.model.graph import Arc, arcs
 from engine.runs.neighbours import allowed_anywhere, allowed_for, effective_rows, unchecked
 from engine.runs.results import Results

@@ -1,15 +1,16 @@
 """Putting knowledge into a run: another graph, opinions on its tables, and variables without data."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
-
-import pandas as pd
 
 from engine.errors import InputError
 from engine.knowledge.graphs import check_families, parents_of
 from engine.knowledge.opinions import place_opinions
 from engine.knowledge.variables import declared, with_unmeasured
+from engine.libraries import pd
 from engine.model.graph import arcs
 from engine.runs.checking import AnyRun
 from engine.runs.results import Learned

@@ -1,10 +1,11 @@
 """What each blank of a table most likely held."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from engine.data import UNOBSERVED, Study, encode_cases
 from engine.data.scales.weighing import weights_column
@@ -12,6 +13,7 @@ from engine.errors import InputError
 from engine.inference import Network, predict_codes
 from engine.inference.answers import expected_value
 from engine.inference.factors import Codes, Flags
+from engine.libraries import pd
 from engine.model.weights import Integers
 from engine.runs.run import Run, expect_run
 from engine.text import _, free_name

@@ -1,7 +1,8 @@
 """What a run found of neighbouring rows that are alike, for its tables and its words."""
 
-import pandas as pd
+from __future__ import annotations
 
+from engine.libraries import pd
 from engine.model.autocorrelation import Autocorrelation
 from engine.runs.results import Results
 

@@ -1,5 +1,7 @@
 """A run: one network for each scale, with how it was made and what has been checked since."""
 
+from __future__ import annotations
+
 import hashlib
 import zlib
 from collections.abc import Mapping
@@ -10,7 +12,6 @@ from pathlib import Path, PureWindowsPath
 from typing import Self, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from engine.arguments import expect
 from engine.data import Encoded, Study
@@ -19,6 +20,7 @@ from engine.data.scales.positions import ground_of
 from engine.errors import InputError
 from engine.inference import Network, Scenario, Stakes
 from engine.lazy import Lazy
+from engine.libraries import pd
 from engine.model.located import Located
 from engine.model.update import Update
 from engine.runs import check_tables, neighbours, tables

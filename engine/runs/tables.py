@@ -1,10 +1,12 @@
 """What was learned, as tables."""
 
+from __future__ import annotations
+
 import numpy as np
-import pandas as pd
 
 from engine.data import Encoded, describe_bins
 from engine.inference.rows import rows_by_state
+from engine.libraries import pd
 from engine.model.graph import arcs, markov_blankets, v_structures
 from engine.runs.neighbours import allowed_anywhere, allowed_for, effective_rows
 from engine.runs.results import Results

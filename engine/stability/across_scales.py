@@ -1,9 +1,11 @@
 """Which edges hold from one scale to the next."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-import pandas as pd
+from engine.libraries import pd
 
 Edge = tuple[str, str]
 

@@ -1,12 +1,13 @@
 """The difference between any two networks."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-import pandas as pd
-
 from engine.inference.network import Network, expect_network
+from engine.libraries import pd
 from engine.structure.distance import Distance, distance, marks
 from engine.structure.equivalence import reversible_edges
 

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.column import Integers, Numbers, weights_of
 from engine.data.columns.understand import Columns
+from engine.libraries import pd
 from engine.model.weights import Weights, count_positions, evenly_spaced
 
 

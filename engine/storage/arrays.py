@@ -65,7 +65,7 @@ def read_rows(content: bytes, scale: StoredScale) -> Encoded:
     if scale.weights:
         table, weights = _without_weights(table, scale.weights)
     if table.schema.types == [pa.uint8()] * len(sizes):
-        codes = np.array([column.to_numpy() for column in table.columns], np.uint8)
+        codes = np.array([_cells(column, np.uint8) for column in table.columns])
         rows = Encoded(scale.variables, codes, weights=weights)
         if rows.cases == scale.rows and hash_rows(rows) == scale.data_hash and _within(codes, sizes):
             return rows
@@ -79,7 +79,7 @@ def _within(codes: NDArray[np.uint8], sizes: Sequence[int]) -> bool:
 
 def _without_weights(table: pa.Table, kind: WeightKind) -> tuple[pa.Table, Weights]:
     """They are the last column."""
-    given = np.array(table.columns[-1], np.float64)
+    given = _cells(table.columns[-1], np.float64)
     if not (np.isfinite(given) & (given > 0)).all():
         raise ValueError
     if kind == "counts" and (given.sum() > MAX_CASES or (given % 1).any()):
@@ -109,7 +109,7 @@ def read_tables(content: bytes, scale: StoredScale, rows: Encoded | None) -> Net
     ends = np.cumsum([math.prod(shape) for shape in shapes])[:-1]
 
     def cells(name: str, kind: type) -> tuple[Any, ...]:
-        parts: list[Any] = np.split(np.array(table[name], kind), ends)
+        parts: list[Any] = np.split(_cells(table[name], kind), ends)
         return tuple(part.reshape(shape) for part, shape in zip(parts, shapes, strict=True))
 
     concentrations = tuple(own[..., 0] for own in cells("concentration", np.float64))
@@ -155,13 +155,18 @@ def read_columns(content: bytes, owner: str) -> dict[str, Column]:
         shared: dict[str, Any] = {"missing_codes": facts.missing_codes, "date_part": facts.date_part}
         shared |= {"tick": facts.tick, "unreadable": facts.unreadable}
         if facts.labels is None:
-            columns[field.name] = Numbers(np.array(cells, np.float64), **shared)
+            columns[field.name] = Numbers(_cells(cells, np.float64), **shared)
             continue
-        codes = np.array(cells, np.int32)
+        codes = _cells(cells, np.int32)
         if codes.min() < -1 or codes.max() >= len(facts.labels):
             raise ValueError
         columns[field.name] = Categories(codes, facts.labels, facts.ordered, **shared)
     return with_weights(columns, weights) if weights else columns
+
+
+def _cells(column: pa.ChunkedArray, kind: type) -> NDArray[Any]:
+    """A copy. Arrow's own `to_numpy` would import pandas."""
+    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks], dtype=kind, casting="unsafe")
 
 
 def _write(table: pa.Table, **options: Any) -> bytes:

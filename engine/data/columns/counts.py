@@ -8,11 +8,11 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.choose import holds_dates
 from engine.data.columns.column import Categories, Column, Integers, Mask, Numbers, fold
 from engine.data.words import bare, ends_with, lines, words
+from engine.libraries import pd
 
 _FULL_SHARE = 0.75  # Of all the combinations. So many, each listed once, are a cross-table.
 _EXPECTED_REPEATS = 5  # Where chance would repeat so many rows, it leaves none repeated in under one table in 100.

@@ -1,18 +1,21 @@
 """Recognise dates, and turn them into a year, a month or a weekday."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.column import Categories, Column, Floats, Numbers
+from engine.libraries import pd
 from engine.settings.data import DatePart
 from engine.text import Note
 
-MONTHS = tuple(pd.date_range("2001-01", periods=12, freq="MS").month_name())
-WEEKDAYS = tuple(pd.date_range("2001-01", periods=7).day_name())
+MONTHS = ("January", "February", "March", "April", "May", "June", "July",
+          "August", "September", "October", "November", "December")  # fmt: skip
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _SAMPLE = 30
 # pandas also reads "May", "12:30" and "18-29" as dates. A date has three parts, or a month and a full year.
 _SHAPE = re.compile(

@@ -2,20 +2,23 @@
 
 import math
 import re
-from collections.abc import Iterable
-from functools import lru_cache
-
-from natsort import natsort_keygen, ns
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
 
 from engine.data.columns.column import fold
 from engine.data.columns.quantities import open_end
 from engine.data.words import lines
+from engine.libraries import natsort
 
 _MOST_STEPS = 12
 _INTERVAL = re.compile(r"[(\[] ?(-?(?:inf|\d+(?:\.\d+)?(?:e[-+]?\d+)?))")
 _LEADING = re.compile(r"[$€£¥]?(-?\d+(?:,\d{3})*(?:\.\d+)?)(万)?(?:[-~至到](\d+(?:\.\d+)?)万)?")
-_by_numbers = natsort_keygen(alg=ns.FLOAT | ns.NOEXP)
 _KILOMETRES = re.compile(r"(\d+(?:\.\d+)?) ?km\b")
+
+
+@cache
+def _by_numbers() -> Callable[[str], object]:
+    return natsort.natsort_keygen(alg=natsort.ns.FLOAT | natsort.ns.NOEXP)
 
 
 def _natural_key(label: str) -> tuple[object, ...]:
@@ -28,7 +31,7 @@ def _natural_key(label: str) -> tuple[object, ...]:
     elif number := _LEADING.match(text):
         start = float(number[1].replace(",", ""))
         start *= 10_000 if number[2] or start < float(number[3] or "-inf") else 1  # As in 5万 and 5-10万.
-    return start, _by_numbers(text), label
+    return start, _by_numbers()(text), label
 
 
 @lru_cache(maxsize=1024)

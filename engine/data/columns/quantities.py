@@ -2,21 +2,27 @@
 
 import re
 from decimal import Decimal
+from functools import cache
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from engine.data.columns.column import fold
 from engine.data.words import lines, words
+from engine.libraries import pc
 
 _UNIT = "|".join(map(re.escape, sorted(words("units"), key=lambda unit: (-len(unit), unit))))
 _AMOUNT = rf"[$€£¥]?(-?[\d.,]*\d)([万亿]?) ?(?:{_UNIT}|%)?"
 _POWERS = {"万": "e4", "亿": "e8"}
-_OPEN_ENDS = [
-    (int(step), re.compile(re.escape(form).replace(r"\ ", " ?").replace(r"\#", _AMOUNT)))
-    for step, forms in (line.split(": ") for line in lines("open_ends"))
-    for form in forms.split("|")
-]
+
+
+@cache
+def _open_ends() -> list[tuple[int, tuple[str, ...], str]]:
+    """Each form's step from the limit, its words, and its pattern. Few of these are ever worth compiling."""
+    return [
+        (int(step), tuple(form.replace("#", " ").split()), re.escape(form).replace(r"\ ", " ?").replace(r"\#", _AMOUNT))
+        for step, forms in (line.split(": ") for line in lines("open_ends"))
+        for form in forms.split("|")
+    ]
 
 
 def is_quantity(text: str) -> bool:
@@ -26,8 +32,8 @@ def is_quantity(text: str) -> bool:
 def open_end(text: str) -> str | None:
     """The number nearest the limit that an open-ended answer allows, in its last digit: 17 for "under 18"."""
     key = fold(text) if len(text) < 40 and any(map(str.isdigit, text)) else ""
-    for step, form in _OPEN_ENDS if key else ():
-        if found := form.fullmatch(key):
+    for step, own_words, form in _open_ends() if key else ():
+        if all(map(key.__contains__, own_words)) and (found := re.fullmatch(form, key)):
             limit = re.sub(r"(?<=[1-9]),(?=\d{3})|(?<=\d0),(?=\d{3})", "", found[1]).replace(",", ".")
             if re.fullmatch(r"-?\d*\.?\d+", limit):
                 place = Decimal(1).scaleb(-len(limit.partition(".")[2]))

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.column import Mask, Numbers
 from engine.data.columns.table import Text, spell_label
 from engine.data.encode.cases import PlacedColumn, typed_column
+from engine.libraries import pd
 from engine.model.variable import Variable
 from engine.text import _, quoted, spell
 

@@ -1,11 +1,13 @@
 """Put new rows, and single typed values, in the states of variables that were learned earlier."""
 
+from __future__ import annotations
+
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.column import Categories, Column, Mask, Numbers, fold
 from engine.data.columns.missing import NINES, blank_numbers
@@ -18,11 +20,13 @@ from engine.data.formulas.tables import derive_for_cases
 from engine.data.read.sources import OneTable, read_one
 from engine.data.scales.study import Study
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.model.variable import UNOBSERVED, Tick, Variable
 from engine.settings.data import ColumnSettings, DataSettings
 from engine.settings.formulas import columns_in
 from engine.text import Note, _, listed, quoted
 
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 _TYPED = Conventions(decimal=None, marks=frozenset(), markers=frozenset(), separator=None, day_first=None)
 
 
@@ -194,6 +198,8 @@ def _placed(variable: Variable, raw: Text | Column, column: Column) -> PlacedCol
 
 
 def typed_column(variable: Variable, text: str) -> Column:
+    if variable.numeric and not variable.date_part and _PLAIN_NUMBER.fullmatch(text):  # It needs no reader.
+        return _as_learned(variable, Numbers(np.array([float(text)])), _TYPED)
     return _as_learned(variable, Categories(np.zeros(1, np.int8), (text,)), _TYPED)
 
 

@@ -1,5 +1,7 @@
 """From a study to state numbers: one `Encoded` table a scale."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,7 +9,6 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.choose import role_of
 from engine.data.columns.column import Column, Integers, Numbers, stack, take_rows, weights_of
@@ -20,6 +21,7 @@ from engine.data.scales.study import Study
 from engine.data.threads import for_each
 from engine.errors import InputError
 from engine.lazy import Lazy
+from engine.libraries import pd
 from engine.model.encoded import Encoded
 from engine.model.places import Surroundings
 from engine.model.variable import UNOBSERVED, Variable

@@ -12,7 +12,6 @@ from difflib import get_close_matches
 from functools import reduce
 
 import numpy as np
-import pandas as pd
 from simpleeval import FeatureNotAvailable, SimpleEval
 
 from engine.data.columns.column import Categories, Column, Floats, Numbers, fold
@@ -22,6 +21,7 @@ from engine.data.formulas import values
 from engine.data.formulas.syntax import Formula, parse
 from engine.data.formulas.values import Truth, Value
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.settings.formulas import tokens, written
 from engine.text import _, joined, quoted, spell
 

@@ -6,7 +6,6 @@ from itertools import islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from engine.data.columns.column import Mask, tidy
 from engine.data.columns.numbers import read_plain
@@ -15,6 +14,7 @@ from engine.data.read.footer import find_footer
 from engine.data.read.header import Top
 from engine.data.read.rows import Row
 from engine.errors import InputError
+from engine.libraries import pc
 from engine.text import Note
 
 

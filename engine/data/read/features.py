@@ -1,17 +1,19 @@
 """From a layer of points, lines or polygons to a table with the centre of each."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.column import Numbers
 from engine.data.columns.table import Dialect, RawTable
 from engine.data.read.frames import from_frame
 from engine.data.read.gis import axis_names, plain_crs, require
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.model.layout import Axes
 from engine.text import Note, free_name
 

@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from engine.data.columns.column import Mask, fold
 from engine.data.columns.table import Text
 from engine.data.words import words
+from engine.libraries import pc
 
 _FOOT_ROWS = 10
 

@@ -1,15 +1,17 @@
 """Take a DataFrame as a table, whatever its types."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from engine.data.columns.column import Categories, Column, Numbers
 from engine.data.columns.table import RawTable, Text, check_width, spell_cell, spell_label
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.text import Note, told_apart
 
 
@@ -31,7 +33,7 @@ def _spell_name(title: Any) -> str:
     return title if isinstance(title, str) else "" if pd.isna(title) else str(title)
 
 
-def _from_series(series: "pd.Series[Any]") -> Text | Column:
+def _from_series(series: pd.Series[Any]) -> Text | Column:
     array, kind = series.array, series.dtype.kind
     if isinstance(array, pd.Categorical):
         return Categories(array.codes.copy(), _labels(array.categories), bool(array.ordered))
@@ -51,20 +53,20 @@ def _from_series(series: "pd.Series[Any]") -> Text | Column:
     return Text(pa.chunked_array([texts], pa.string()))
 
 
-def _labels(categories: "pd.Index[Any]") -> tuple[str, ...]:
+def _labels(categories: pd.Index[Any]) -> tuple[str, ...]:
     if isinstance(categories.array, pd.arrays.ArrowStringArray):  # Arrow lists them four times as fast as pandas.
         return tuple(pa.array(categories.array).to_pylist())
     return tuple(map(spell_label, categories.tolist()))
 
 
-def _from_numbers(series: "pd.Series[Any]") -> Text | Numbers:
+def _from_numbers(series: pd.Series[Any]) -> Text | Numbers:
     numbers = _from_floats(series)
     if series.dtype.kind != "f" and (np.abs(numbers.values) > 2**53).any():  # Floats would merge long identifiers.
         return Text(pa.chunked_array(series).cast(pa.string()).fill_null(""))
     return numbers
 
 
-def _from_floats(series: "pd.Series[Any]") -> Numbers:
+def _from_floats(series: pd.Series[Any]) -> Numbers:
     values = series.to_numpy(np.float64, copy=True, na_value=np.nan)
     if series.dtype.kind == "f" and (size := getattr(series.dtype, "itemsize", 8)) < 8:
         # By way of text, or 0.1 would become 0.10000000149.

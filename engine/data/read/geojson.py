@@ -5,13 +5,13 @@ import re
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.table import Dialect, RawTable, check_width
 from engine.data.read.encoding import find_encoding
 from engine.data.read.features import Features, feature_table
 from engine.data.read.gis import require
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.model.layout import WGS84
 from engine.text import Note
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.column import Categories, Column
 from engine.data.columns.table import RawTable, Text, check_width, spell_label
 from engine.data.read.frames import from_frame
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.text import Note
 
 _SPSS = (b"$FL2", b"$FL3")

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.column import Column, Integers, Numbers, tidy
 from engine.data.columns.table import Dialect, RawTable, Text, check_width
@@ -17,6 +16,7 @@ from engine.data.read.geotiff import GeoTiff, RasterGrid, check_size, open_geoti
 from engine.data.read.gis import axis_names
 from engine.data.read.raster_classes import holds_classes
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.model.ground import Ground, Transform
 from engine.model.layout import Axes
 from engine.text import Note, _, free_name, told_apart

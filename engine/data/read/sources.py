@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from typing import IO, Any, cast
-
-import pandas as pd
+from typing import IO, Any, TypeAlias, Union, cast
 
 from engine.data.columns.ordering import scales_in_order
 from engine.data.columns.table import RawTable
@@ -21,11 +19,12 @@ from engine.data.read.sidecars import with_parts, without_sidecars
 from engine.data.read.vector import SQLITE, is_zipped_shapefile
 from engine.data.read.workbook import open_sheets, read_sheet
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.settings.data import MAX_SCALES, DataSettings
 from engine.text import Note, _
 
-OneTable = str | os.PathLike[str] | Upload | IO[Any] | pd.DataFrame
-Readable = OneTable | Sequence[str | os.PathLike[str] | Upload] | Mapping[Any, OneTable]
+OneTable: TypeAlias = Union[str, os.PathLike[str], Upload, IO[Any], "pd.DataFrame"]
+Readable: TypeAlias = OneTable | Sequence[str | os.PathLike[str] | Upload] | Mapping[Any, OneTable]
 Readers = dict[str, Callable[[], RawTable]]
 
 ONLY_SCALE = "all"

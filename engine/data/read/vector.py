@@ -1,5 +1,7 @@
 """GeoPackages and shapefiles. GDAL reads a checked copy, under a fixed name, in a folder that holds nothing else."""
 
+from __future__ import annotations
+
 import codecs
 import io
 import re
@@ -14,13 +16,12 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import pandas as pd
-
 from engine.data.columns.table import Dialect, RawTable
 from engine.data.read.encoding import find_encoding
 from engine.data.read.features import Features, choose_layer, feature_table
 from engine.data.read.gis import check_definition, require
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.settings.data import DataSettings
 from engine.text import Note
 

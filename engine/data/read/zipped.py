@@ -4,8 +4,6 @@ import io
 import re
 import zipfile
 
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
-
 from engine.data.read.percent import ods_in_percent, percent_styles, xlsx_in_percent
 from engine.errors import InputError
 from engine.text import Note
@@ -38,6 +36,8 @@ def as_shown(name: str, content: bytes) -> bytes:
 
 
 def _closed_up(name: str, xml: bytes) -> bytes:
+    from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name  # Slow to import.
+
     rows = sorted(set(map(int, _ROW.findall(xml))))
     columns = sorted(xl_cell_to_rowcol(f"{letters.decode()}1")[1] for letters in set(_COLUMN.findall(xml)))
     if not rows or not columns or rows[-1] * (columns[-1] + 1) <= max(len(xml), 100_000):

@@ -1,9 +1,9 @@
 """Tell the centres of a grid's cells from scattered points."""
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.column import Numbers
+from engine.libraries import pd
 
 _SLACK = 0.05  # Of a cell. Centres are often written with few decimals.
 _LEAST_FILL = 0.1  # Points that were rounded to whole metres lie on a lattice too, but leave it nearly empty.

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.column import Categories, Column, Floats, Integers, Numbers, take_rows
 from engine.data.columns.understand import Columns, check_settled
 from engine.data.scales.placing import CELL_AXES, GROUP, TIME, Positions
 from engine.data.scales.points import Grid, locate
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.model.layout import Axes
 from engine.settings.data import MAX_SCALES, DataSettings, Summary
 from engine.text import Note, _, told_apart

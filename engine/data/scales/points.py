@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.column import Column, Floats, Integers, Numbers
 from engine.data.scales.axes import guess_coordinates, may_be_degrees, named_as_degrees, named_axes
 from engine.data.scales.projection import KM_PER_DEGREE, centre_of, equal_area, project
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.model.layout import Axes
 from engine.settings.data import DataSettings
 from engine.text import Note, _, spell

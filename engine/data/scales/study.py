@@ -1,5 +1,7 @@
 """A study: the understood tables of a source, one a scale, and the variables chosen from them."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,7 +9,6 @@ from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.choose import reasons_to_leave_out
 from engine.data.columns.column import Column, Integers, take_rows, weights_of
@@ -21,6 +22,7 @@ from engine.data.scales.placing import Positions, place_tables, spent_on_axes, s
 from engine.data.scales.points import Grid
 from engine.data.scales.weighing import check_same_weights, weigh_cells, weigh_rows, weights_column
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.model.variable import Variable
 from engine.model.weights import Weights
 from engine.settings.data import DataSettings
@@ -76,7 +78,7 @@ class Study:
             frame[name] = weights.given if weights.survey else weights.repeats
         return frame
 
-    def take(self, scale: str, row_indices: Sequence[int] | Integers, counts: Integers | None = None) -> "Study":
+    def take(self, scale: str, row_indices: Sequence[int] | Integers, counts: Integers | None = None) -> Study:
         """A study of some rows of one scale, with the same variables. `counts` replace those that the rows have."""
         rows = np.asarray(row_indices, dtype=np.intp)
         columns = take_rows({name: self.tables[scale][name] for name in self.candidates}, rows, counts)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 
 from engine.data.columns.choose import holds_dates
 from engine.data.columns.column import Categories, Column, Floats, Numbers
@@ -13,6 +12,7 @@ from engine.data.columns.table import RawTable, Text
 from engine.data.columns.understand import check_settled
 from engine.data.words import bare, lines, words
 from engine.errors import InputError
+from engine.libraries import pd
 from engine.text import _
 
 _FEW_TIMES = 12  # Fewer are waves of a survey: too few for a series, and better taken as a variable.

@@ -42,7 +42,6 @@ elif space.study:
         "weights": _("Weights"),
         "reading": _("How it was read"),
         "changes": _("What was changed"),
-        "settings": _("Settings file"),
     }
     if not blanks.has_blanks(space.study):
         del titles["blanks"]
@@ -63,7 +62,5 @@ elif space.study:
                 reading.reading_panel(source)
             case "reading":
                 note(_(summary.FROM_A_RUN))
-            case "changes":
-                summary.decisions_panel()
             case _:
-                reading.settings_file_panel()
+                summary.decisions_panel()

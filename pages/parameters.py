@@ -8,7 +8,7 @@ from dashboard.widgets.frame import need_study, open_tab
 from dashboard.widgets.knowledge.building import fit_to_data
 from dashboard.widgets.knowledge.given import given_knowledge
 from dashboard.widgets.progress import learn_button
-from dashboard.widgets.setup import knowledge, parameters
+from dashboard.widgets.setup import knowledge, parameters, settings_file
 from dashboard.widgets.text import headline
 from dashboard.widgets.whatif.files import network_uploader
 from engine.text import _
@@ -16,10 +16,12 @@ from engine.text import _
 study = need_study()
 settings = effective.resolved(workspace())
 
-headline(parameters.summary(), _("Chosen to suit {data}. You need change nothing here.", data=study.name))
+headline(_("Chosen to suit {data}. You need change nothing here.", data=study.name), parameters.summary())
 with st.container(horizontal=True, vertical_alignment="center"):
     learn_button(then="learning")
     parameters.preset_picker()
+    st.space("stretch")
+    settings_file.save_and_load()
 
 parameters.parameter_row("algorithm", "alpha" if settings.algorithm == "pc" else "score", "bins", "max_parents")
 if settings.algorithm in ("k2", "hill-climb"):
@@ -30,7 +32,8 @@ titles = {"bins": _("Bins"), "knowledge": _("What you already know"), "expert": 
 shown, tab = open_tab("parameters_tab", titles)
 with tab:
     if shown == "bins":
-        parameters.state_controls(study)
+        with st.expander(_("How states are chosen")):
+            parameters.state_controls(study)
         parameters.histograms(study)
     elif shown == "knowledge":
         edges, tiers = st.columns(2, gap="large")

@@ -8,10 +8,10 @@ from dashboard.widgets.explain import explain
 from dashboard.widgets.frame import need_run
 from dashboard.widgets.stability import comparisons, resamples
 from dashboard.widgets.stability.drivers import drivers_by_scale
+from dashboard.widgets.stability.folds import question_folds
 from dashboard.widgets.stability.prediction import prediction
 from dashboard.widgets.stability.scales import across_scales
 from dashboard.widgets.stability.verdicts import verdicts, verdicts_lead
-from dashboard.widgets.text import plain_errors
 from engine.narrative import explain_stability
 from engine.text import _
 
@@ -20,21 +20,25 @@ with st.container():
     verdicts_lead(run)
     if run.checks.bootstrap and not run.edges.empty:
         verdicts(run)
-    explain("stability", partial(explain_stability, run), _("Explain these results"))
+    explain(
+        "stability", partial(explain_stability, run, trials=comparisons.chosen_trials()), _("Explain these results")
+    )
 
-questions = {
+by_scale = {
     _("Which links hold across scales?"): across_scales,
     _("What tells most about the target, scale by scale?"): drivers_by_scale,
-    _("Which come back when the rows are resampled?"): resamples.bootstrap,
-    _("Which last under other settings?"): resamples.settings,
+}
+usual = {
     _("How well does it predict?"): prediction,
     _("Do I have enough rows?"): comparisons.recovery,
     _("How does it differ from another network?"): comparisons.compare,
+}
+further = {
+    _("Which links come back when the rows are resampled?"): resamples.bootstrap,
+    _("Which links last under other settings?"): resamples.settings,
     _("Does the order of the variables matter to K2?"): resamples.orders,
 }
-for question, answer in questions.items():
-    starts_open = answer is across_scales and len(run.scales) > 1
-    fold = st.expander(question, starts_open, key=f"fold_{answer.__name__}", on_change="rerun")
-    if fold.open:
-        with fold, plain_errors():
-            answer(run)
+if len(run.scales) > 1:
+    question_folds(run, by_scale | usual, further, first_open=True)
+else:
+    question_folds(run, usual, further | by_scale)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sample_data
 from dashboard.session.effective import check_rules, idle, loaded_study
@@ -48,6 +48,11 @@ class Unsettled:
     problem: str = ""
 
 
+class SettingsFile(NamedTuple):
+    name: str
+    settings: Settings
+
+
 def unsettled(space: Workspace) -> Unsettled | None:
     waiting: Unsettled | None = space.choices.get("unsettled")
     return waiting
@@ -58,10 +63,20 @@ def give_up(space: Workspace) -> None:
 
 
 def open_data(space: Workspace, origin: "Readable") -> None:
-    """Start afresh with new data: no setting carries over."""
+    """Start afresh with new data. No setting carries over, but for those of a file that was waiting for data."""
     if space.study:
         space.set_aside = space.loaded
     space.choices.update(shelf={}, guessed_for=frozenset(), data_tab=None)
+    given: SettingsFile | None = space.choices.pop("settings_file", None)
+    if given:
+        try:
+            _adopt_for(space, _read(space, origin, given.settings), given.settings)
+        except InputError as error:
+            space.tell(_("The settings of {file} were not used. {cause}", file=given.name, cause=error), "warning")
+        else:
+            give_up(space)
+            space.tell(_("The settings of {file} are in use.", file=given.name), "success")
+            return
     _attempt(space, origin, _DEFAULTS, None)
 
 
@@ -97,12 +112,18 @@ def change_reading(space: Workspace, **changes: Any) -> None:
 
 def adopt(space: Workspace, settings: Settings) -> None:
     """Take over a whole settings file, or refuse it and change nothing."""
-    trial, source = space.fork(), space.source
+    source = space.source
     if read_files(space) and _differ(space.settings, settings, READING):
         source = _read(space, _being_read(space).origin, settings)
+    _adopt_for(space, source, settings)
+
+
+def _adopt_for(space: Workspace, source: "Source | Study | None", settings: Settings) -> None:
+    trial = space.fork()
     trial.load(source, settings)
-    check_rules(trial, space.confined(settings))
+    check_rules(trial, trial.confined(settings))
     space.source, space.study, space.settings = trial.loaded
+    space.refused.clear()
 
 
 def change(space: Workspace, **changes: Any) -> None:

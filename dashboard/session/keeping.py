@@ -38,10 +38,11 @@ def keep_run(files: Files, run: "Run", folder: Path | None = None, since: "Run |
     """Save a run, or add to its saved copy the checks and scenarios that it has gained `since` another."""
     from engine.storage import add_to_run
 
+    is_new = folder is None  # A job that ends after its run was deleted must not bring it back.
     folder = folder or files.runs / f"{_slug(run.name)}-{run.id[:12]}"
     try:
         files.confine(folder)
-        return Kept(add_to_run(run, folder, since), folder)
+        return Kept(add_to_run(run, folder, since, create=is_new), folder)
     except (InputError, OSError) as error:
         return Kept(run, None, (_("The run is ready, but it could not be saved. {cause}", cause=error),))
 

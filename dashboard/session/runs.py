@@ -88,7 +88,7 @@ def start_revision(
     def work(progress: Progress) -> Kept:
         revised = revise(progress=progress, checkpoints=checkpoint_folder(files))
         progress.check()
-        return keep_run(files, revised)
+        return keep_run(files, replace(revised, presentation=revised.presentation.but(name="")))
 
     def show(space: Workspace, kept: Kept) -> None:
         show_revised(space, kept)

@@ -314,6 +314,7 @@ class Workspace:
         folder, run = self.scenario_folder, self.run
         if folder is None:
             return
+        from engine.storage.deleting import is_deleted
         from engine.storage.reading import stored_id
         from engine.storage.work import read_presentation, read_scenarios, read_stakes, read_work, with_presentation
 
@@ -322,6 +323,9 @@ class Workspace:
             self.imported = self.imported._replace(
                 scenarios=read_scenarios(folder), stakes=stakes, presentation=read_presentation(folder)
             )
+        elif run and is_deleted(folder):
+            self.run_folder = None
+            self.tell(_("The saved copy of this run was deleted. To keep it, save it under Past runs."), "warning")
         elif run and folder.is_dir() and self._read_at != (changed := folder.stat().st_mtime_ns):
             work, self._read_at = read_work(folder), changed  # Each write renames a file into the folder.
             news = (work.checks, work.scenarios, work.stakes) != (run.checks, run.scenarios, run.stakes)

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 import streamlit as st
-from streamlit.column_config import CheckboxColumn, MultiselectColumn, NumberColumn, ProgressColumn, TextColumn
+from streamlit.column_config import (
+    CheckboxColumn,
+    MultiselectColumn,
+    NumberColumn,
+    ProgressColumn,
+    SelectboxColumn,
+    TextColumn,
+)
 
 from dashboard.figures.colours import BLUE
 from dashboard.figures.edge_graphs import VERDICT_TONES
@@ -18,13 +25,12 @@ from dashboard.widgets.progress import follow_job
 from dashboard.widgets.tables import table
 from dashboard.widgets.text import plain_errors
 from dashboard.widgets.whatif.question import question_about
+from dashboard.widgets.wrapping import wrapped
 from engine.text import N_, _
 
 if TYPE_CHECKING:
     from engine.runs import Run
 
-LONG_NAME = 56
-TALL_ROW = 64  # Pixels. Streamlit wraps text only in rows taller than 4 rem.
 FOCUS_FROM = 16  # Edges, from which it helps to look at one variable at a time.
 
 
@@ -107,13 +113,10 @@ def result_table(frame: pd.DataFrame, name: str, hide: Collection[str] = (), **o
     """A `table` under plain headings. Hidden columns are still in the download."""
     known = _headings()
     headings = {column: known.get(column, column.replace("_", " ").capitalize()) for column in frame.columns}
-    names = [column for column in NAME_HEADINGS if column in frame and column not in hide]
-    # Whole survey questions would push every figure out of sight, so they wrap in taller rows.
-    wraps = any(len(text) > LONG_NAME for column in names for text in frame[column].unique())
-    headings |= {column: TextColumn(_(NAME_HEADINGS[column]), width=230 if wraps else None) for column in names}
-    if wraps:
-        headings["verdict"] = TextColumn(_("Verdict"), width=110)  # Streamlit draws pills at the top of a tall row.
-        options |= {"row_height": TALL_ROW, "height": 38 + round(TALL_ROW * min(len(frame), 6.5))}
+    headings |= {column: _(title) for column, title in NAME_HEADINGS.items() if column in frame}
+    if "verdict" in frame and "row_height" in wrapped(frame, headings | dict.fromkeys(hide)):
+        # Streamlit draws pills at the top of a tall row.
+        headings["verdict"] = SelectboxColumn(_("Verdict"), width=125, options=list(VERDICT_TONES), format_func=_)
     return table(frame, name, columns=headings | dict.fromkeys(hide), **options)
 
 

@@ -1,6 +1,6 @@
 """A table that can be filtered and downloaded."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,8 +9,11 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.widgets.text import note
+from dashboard.widgets.wrapping import PAGE_WIDTH, wrapped
+from engine.inference.wording import with_labels
+from engine.model.variable import Variable
 from engine.spreadsheet import csv_bytes
-from engine.text import _, ngettext
+from engine.text import _, in_this_language, ngettext
 
 FILTER_FROM_ROWS = 9
 
@@ -22,13 +25,15 @@ def table(
     columns: Mapping[str, Any] | None = None,
     on_pick: Callable[["pd.Series[Any]"], object] | None = None,
     pickable: bool = False,
+    variables: Sequence[Variable] = (),
     **options: Any,
 ) -> "pd.Series[Any] | None":
     """Show `frame`. `name` is the widgets' key and the download's file name; `columns` is a `column_config`.
 
     Returns the row that is ticked, or else the first in view. Rows can be ticked if they are `pickable`, or with
     `on_pick`, which is called with the row before the page is drawn again.
-    Other `options` go to `st.dataframe`.
+    The states of `variables` are shown in the reader's language, and downloaded as they are stored.
+    Other `options` go to `grid`, and from there to `st.dataframe`.
     """
     body = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -60,17 +65,26 @@ def table(
         if on_pick and ticked():
             on_pick(shown.iloc[ticked()[0]])
 
-    body.dataframe(
-        rounded_to_steps(shown, columns or {}),
-        hide_index=True,
-        column_config=columns,
-        placeholder="",
-        key=key,
-        on_select=pick if pickable or on_pick else "ignore",
-        selection_mode="single-row",
-        **options,
-    )
+    with body:
+        on_select = pick if pickable or on_pick else "ignore"
+        grid(
+            with_labels(shown, variables),
+            columns=columns,
+            key=key,
+            on_select=on_select,
+            selection_mode="single-row",
+            **options,
+        )
     return shown.iloc[next(iter(ticked()), 0)] if len(shown) else None
+
+
+def grid(
+    frame: pd.DataFrame, *, columns: Mapping[str, Any] | None = None, room: int = PAGE_WIDTH, **options: Any
+) -> None:
+    """A `table` with no filter or download. Long texts wrap, to suit a place that is about `room` pixels wide."""
+    columns = columns or {}
+    options |= wrapped(frame, columns, room)
+    st.dataframe(rounded_to_steps(frame, columns), hide_index=True, placeholder="", **options)
 
 
 def rounded_to_steps(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
@@ -81,7 +95,9 @@ def rounded_to_steps(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.Data
 
 def download(text: str, content: Callable[[], bytes | str], file_name: str, key: str | None = None) -> None:
     """A button whose file is made only when it is clicked. `content` runs on another thread, without Streamlit."""
-    st.download_button(text, content, file_name, key=key, on_click="ignore", icon=":material/download:")
+    st.download_button(
+        text, in_this_language(content), file_name, key=key, on_click="ignore", icon=":material/download:"
+    )
 
 
 def matching_rows(frame: pd.DataFrame, words: str) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Which links hold, in words."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -14,7 +15,7 @@ from engine.runs import Run
 from engine.runs.neighbours import unchecked
 from engine.stability.bootstrap import THRESHOLD
 from engine.stability.comparison import Comparison, compare_edges
-from engine.stability.recovery import Recovery
+from engine.stability.recovery import Recovery, Trial
 from engine.stability.sensitivity import pairwise_distances
 from engine.stability.verdicts import MEANINGS, meaning, share
 from engine.text import N_, N_plural, _, joined, ngettext, paragraph
@@ -118,12 +119,13 @@ def scales_headline(run: Run, threshold: float | None = None) -> str:
     return paragraph(sentences)
 
 
-def explain_stability(run: Run, threshold: float | None = None) -> Passage:
+def explain_stability(run: Run, threshold: float | None = None, trials: Mapping[str, int] | None = None) -> Passage:
     """The verdicts, the links in doubt, and any second opinions.
 
     Args:
         run: A learned run.
         threshold: The share of scales at which a link counts as stable; the run's own by default.
+        trials: For each recovery test, by name, the rows of the trial to quote. See `quoted_trial`.
 
     Example:
         >>> run = engine.learn("sample_data/asia.csv")
@@ -140,14 +142,14 @@ def explain_stability(run: Run, threshold: float | None = None) -> Passage:
             "The checks learn the network again from resampled rows and under nearby settings, and judge each link. "
             "They have not been run."
         )
-        return [*passage, *_second_opinions(run), note(advice)]
+        return [*passage, *_second_opinions(run, trials), note(advice)]
     used = [word for word in MEANINGS if word in set(run.verdicts["verdict"])]
     notes = [_("{label}: {text}", label=_(word).capitalize(), text=meaning(word, run.checks)) for word in used]
     if not run.checks.settings:
         notes.append(_("The check of nearby settings was not run, and counts against no link."))
     if run.checks.absences is None and len(run.scales) > 1:
         notes.append(_("The check of absences from a scale was not run, and counts against no link."))
-    return [*passage, *_exceptions(run), *_second_opinions(run), note(paragraph(notes))]
+    return [*passage, *_exceptions(run), *_second_opinions(run, trials), note(paragraph(notes))]
 
 
 def _describe_scales(run: Run, threshold: float | None) -> str:
@@ -197,7 +199,7 @@ def _exceptions(run: Run) -> Passage:
     return itemised(sentences, DESCRIBED_EXCEPTIONS)
 
 
-def _second_opinions(run: Run) -> Passage:
+def _second_opinions(run: Run, trials: Mapping[str, int] | None) -> Passage:
     sentences = []
     for scale, variant in run.checks.pc.items():
         network = run.network(scale)
@@ -210,7 +212,7 @@ def _second_opinions(run: Run) -> Passage:
             "K2's graphs under {count} shuffled orders differ from each other by {least:,} to {most:,} links."
         )
         sentences.append(at_scale(run, scale, _(template, count=len(variants), least=min(spread), most=max(spread))))
-    sentences += map(recovery_headline, run.checks.recoveries)
+    sentences += [recovery_headline(own, quoted_trial(run, own, trials).rows) for own in run.checks.recoveries]
     return [Text(paragraph(sentences))] if sentences else []
 
 
@@ -251,18 +253,24 @@ def comparison_headline(comparison: Comparison, first: str, second: str) -> str:
     return paragraph(sentences)
 
 
-def recovery_headline(recovery: Recovery) -> str:
-    """About the trial with the most rows.
+def quoted_trial(run: Run, recovery: Recovery, trials: Mapping[str, int] | None = None) -> Trial:
+    """The trial to show and to speak of: that chosen in `trials`, or else that with as many rows as the run has."""
+    return recovery.trial([(trials or {}).get(recovery.name), *(own.rows for own in run.learned.values())])
+
+
+def recovery_headline(recovery: Recovery, rows: int | None = None) -> str:
+    """About one trial.
 
     Args:
         recovery: One of `run.checks.recoveries`.
+        rows: Those of the trial; by default, the most.
 
     Example:
         >>> run = engine.learn("sample_data/asia.csv")
         >>> recovery_headline(engine.recover(run, 500).checks.recoveries[0])
         'From ... rows drawn from ...'
     """
-    trial = recovery.trials[-1]
+    trial = recovery.trial([rows])
     template = N_("From {rows:,} rows drawn from {name}, the search finds {shared}, and {others}.")
     return _(template, rows=trial.rows, name=recovery.title, **_overlap(trial.comparison))
 

@@ -1,5 +1,6 @@
 """The results of the recovery test: draw rows from a known network, learn again, and see how much of it comes back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -27,6 +28,11 @@ class Recovery:
     @property
     def title(self) -> str:
         return _(OWN_NETWORK) if self.name == OWN_NETWORK else self.name
+
+    def trial(self, preferred: Iterable[int | None] = ()) -> Trial:
+        """The trial at the first of these row counts that has one, or else that with the most rows."""
+        by_rows = {trial.rows: trial for trial in self.trials}
+        return next((by_rows[rows] for rows in preferred if rows in by_rows), self.trials[-1])
 
     @property
     def table(self) -> pd.DataFrame:

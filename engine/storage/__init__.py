@@ -1,5 +1,6 @@
 """Saving, opening, merging and migrating runs."""
 
+from engine.storage.deleting import delete_run
 from engine.storage.listing import SavedRun, list_runs
 from engine.storage.opening import open_run
 from engine.storage.store import add_to_run, check_destination, edit_presentation, edit_scenarios, edit_stakes, save_run
@@ -10,6 +11,7 @@ __all__ = [
     "SavedRun",
     "add_to_run",
     "check_destination",
+    "delete_run",
     "edit_presentation",
     "edit_scenarios",
     "edit_stakes",

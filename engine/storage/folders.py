@@ -47,7 +47,7 @@ def locked(folder: Path) -> Iterator[None]:
                     lock.unlink()
 
 
-def replace_folder(folder: Path, files: Iterable[tuple[str, bytes]], keep_reports: bool) -> None:
+def replace_folder(folder: Path, files: Iterable[tuple[str, bytes]], same_run: bool) -> None:
     """Under the lock: write a whole new folder beside the old one, and swap the two."""
     draft, previous = _beside(folder, "draft"), previous_folder(folder)
     try:
@@ -56,7 +56,11 @@ def replace_folder(folder: Path, files: Iterable[tuple[str, bytes]], keep_report
             write_whole(draft / name, content, shown=folder / name)
         for old in (previous, folder):
             if old.is_dir():
-                _carry_over(old, draft, keep_reports and old == folder)
+                _carry_over(old, draft, same_run and old == folder)
+        if same_run and (folder / stored.MANIFEST).is_file():  # Its time says when the run was learned.
+            learned = (folder / stored.MANIFEST).stat()
+            with suppress(OSError):
+                os.utime(draft / stored.MANIFEST, ns=(learned.st_atime_ns, learned.st_mtime_ns))
         _swap(folder, draft)
     finally:
         _remove(draft)

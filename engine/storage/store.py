@@ -81,26 +81,26 @@ def save_run(run: Run, folder: Path, overwrite: bool = False, base: Work | None 
                     run.presentation, read_presentation(folder).carried_to(run.variables), Presentation()
                 ),
             )
-        replace_folder(folder, writing.all_files(run), keep_reports=same)
+        replace_folder(folder, writing.all_files(run), same_run=same)
     _drop_checkpoints(run)
 
 
-def add_to_run(run: Run, folder: Path, since: Run | None = None) -> Run:
+def add_to_run(run: Run, folder: Path, since: Run | None = None, create: bool = True) -> Run:
     """Add a run's checks and scenarios to its saved copy, and return it with those of both.
 
     `since` is the run that it was made from: a check that has been run since replaces the saved result. Without it,
-    saved results stay. If the folder does not exist, the whole run is saved there.
+    saved results stay. If the folder holds no run, the whole run is saved there, unless `create` is off.
     """
     with locked(folder):
-        if not folder.exists():
-            replace_folder(folder.resolve(), writing.all_files(run), keep_reports=False)
+        if create and not (folder / stored.MANIFEST).exists():
+            replace_folder(folder.resolve(), writing.all_files(run), same_run=False)
         else:
             _expect_saved(folder, run.id)
             base = _work_of(since) if since else Work()
             saved, own = _work_in(folder, run, base), _work_of(run)
             run = _with_work(run, own, saved, base) if since else _with_work(run, saved, own, base)
             if run.has_rows and not any(folder.glob(f"scale_*/{stored.ROWS}")):
-                replace_folder(folder.resolve(), writing.all_files(run), keep_reports=True)
+                replace_folder(folder.resolve(), writing.all_files(run), same_run=True)
             else:
                 _write_each(folder, [*writing.check_files(run), *writing.work_files(run)])
     _drop_checkpoints(run)
@@ -166,6 +166,8 @@ def _saved_run(folder: Path, work: Work, known: Run | None) -> Run:
 
 
 def _expect_saved(folder: Path, run_id: str) -> None:
+    if not (folder / stored.MANIFEST).exists():
+        raise InputError(_("The saved run has been deleted, so nothing was added to it."))
     if stored_id(folder) != run_id:
         raise InputError(_("{folder} now holds another run, so nothing was added to it.", folder=folder))
 

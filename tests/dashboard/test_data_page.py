@@ -295,17 +295,6 @@ def test_points_become_scales_or_groups(open_page, space):
     assert space.study.scales == ("yes",)
 
 
-def test_a_settings_file_is_applied_or_refused_whole(upload, open_tab, space, text_of):
-    upload(TABLE)
-    wanted = Settings.of(bins=2, columns={"a": {"missing_codes": []}})
-    app = open_tab("settings")
-    app.file_uploader[0].upload("s.json", wanted.to_json().encode()).run()
-    assert space.settings == wanted
-    app.file_uploader[0].upload("s.json", b'{"bins": 3, "variables": ["a", "gone"]}').run()
-    assert 'no column called "gone"' in text_of(app)
-    assert space.settings == wanted
-
-
 def test_awkward_names_never_reach_markdown(upload, open_page):
     names = ["![a](b)", "<b>x</b>", "</script>", "<= 3", "=1+1", "../x"]
     cells = np.random.default_rng(0).choice([f"{name}." for name in names], (40, 6))

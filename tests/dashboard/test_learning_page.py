@@ -135,10 +135,10 @@ def test_the_first_download_of_a_run_holds_no_rows(learned, open_page, monkeypat
 
 def test_a_zip_is_uploaded_and_a_bad_one_loses_nothing(asia_run, space, open_page, text_of):
     app = open_page("learning")
-    app.file_uploader("run_zip").set_value(("run.zip", asia_run.to_zip(), "application/zip")).run()
+    app.file_uploader[-1].set_value(("run.zip", asia_run.to_zip(), "application/zip")).run()
     assert space.run.id == asia_run.id and space.run_folder.is_dir()
 
-    tab(app, "runs").file_uploader("run_zip").set_value(("notes.zip", b"not a zip", "application/zip")).run()
+    tab(app, "runs").file_uploader[-1].set_value(("notes.zip", b"not a zip", "application/zip")).run()
     assert "Cannot open notes.zip" in text_of(app)
     assert space.run.id == asia_run.id
 
@@ -149,7 +149,7 @@ def test_an_upload_of_a_saved_run_loses_the_checks_and_scenarios_of_neither(asia
     space.keep(mine)
     checked = theirs.to_zip()
     app = tab(open_page("learning"), "runs")
-    app.file_uploader("run_zip").set_value(("run.zip", checked, "application/zip")).run()
+    app.file_uploader[-1].set_value(("run.zip", checked, "application/zip")).run()
     assert engine.open_run(space.run_folder).checks.pc
     start_check(space, "Shuffling", partial(engine.check, space.run, ["orders"]))
     space.finish_job()

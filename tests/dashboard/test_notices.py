@@ -34,6 +34,13 @@ def test_a_failed_recovery_test_is_told_in_its_own_fold(recovery_page, space):
     assert "Too few rows." in told and messages_in(recovery_page) == [told]
 
 
+def test_a_refused_zip_is_told_beside_its_uploader(open_page):
+    app = open_page("learning")
+    app.file_uploader[-1].upload("notes.zip", b"not a zip").run()
+    (column,) = [column for column in app.columns if column.file_uploader]
+    assert "Cannot open notes.zip" in messages_in(column)[0]
+
+
 def test_a_job_that_fails_after_its_page_was_left_is_told_on_the_page_in_view(recovery_page, space, text_of):
     fail(space, "Running the recovery test")
     assert "Too few rows." in text_of(recovery_page.switch_page("../pages/parameters.py").run())

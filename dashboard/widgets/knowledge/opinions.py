@@ -56,11 +56,15 @@ def opinion_form(network: Network, name: str, weighed: bool) -> list[Opinion]:
             note(parent.name)
             key = f"opinion_given_{hash((parent.name, parent.states))}"
             first.append(
-                parent.states.index(st.selectbox(_("Given"), parent.states, key=key, label_visibility="collapsed"))
+                parent.states.index(
+                    st.selectbox(
+                        _("Given"), parent.states, format_func=parent.label, key=key, label_visibility="collapsed"
+                    )
+                )
             )
     now = "; ".join(f"{100 * chance:.4g}" for chance in table[tuple(first)][: len(states)])
     with st.form("opinion", border=False):
-        note(_("The chances of {states}, in percent.", states="; ".join(states)))
+        note(_("The chances of {states}, in percent.", states="; ".join(map(variable.label, states))))
         text = st.text_area(
             _("Chances"),
             now,

@@ -58,4 +58,4 @@ def _show(run: "Run", update: "Update") -> None:
     if update.notes:
         message("\n".join(map(str, update.notes)))
     note(_("What moved: for each variable, the state whose overall chance changed most."))
-    result_table(pd.DataFrame(update.moves), "moves")
+    result_table(pd.DataFrame(update.moves), "moves", variables=run.network(update.scale).variables)

@@ -14,9 +14,10 @@ from dashboard.widgets.difference import show_difference
 from dashboard.widgets.explain import explain
 from dashboard.widgets.graph import focus_graph
 from dashboard.widgets.knowledge.opinions import opinion_editor
-from dashboard.widgets.results import check_button, page_of, result_table, variable_picker
+from dashboard.widgets.results import NAME_HEADINGS, check_button, page_of, result_table, variable_picker
 from dashboard.widgets.tables import download
 from dashboard.widgets.text import label, note
+from dashboard.widgets.wrapping import wrapped
 from engine import narrative
 from engine.inference.tables import SPARSE_ROWS
 from engine.narrative.knowledge import table_sources
@@ -29,6 +30,8 @@ from engine.text import N_, _, joined, ngettext, paragraph
 if TYPE_CHECKING:
     from engine.runs import Run
 
+BLANKET_PARTS = ("parents", "children", "co_parents")
+TALLEST_ROW = 110
 SEARCHES = {
     "order": N_("Order search finds a good order of the variables, then keeps disturbing it. Each new best is a step."),
     "hill-climb": N_("Hill climbing adds, removes or reverses one link at each step."),
@@ -77,7 +80,15 @@ def blankets(run: "Run", scale: str) -> None:
     label(narrative.blanket_headline(run, scale, name))
     explain("blanket", partial(narrative.explain_blanket, run, scale, name), _("Explain this blanket"))
     own = run.blankets[run.blankets["scale"] == scale]
-    result_table(own, "blankets", ["scale", "role"], on_pick=lambda row: _pick_blanket(row["variable"]))
+    hidden = ["scale", "role"]
+    if wrapped(own, dict.fromkeys(hidden)).get("row_height", 0) > TALLEST_ROW:  # Lists of whole survey questions.
+        hidden += BLANKET_PARTS
+        chosen = own[own["variable"] == name].iloc[0]
+        for place, part in zip(st.columns(len(BLANKET_PARTS)), BLANKET_PARTS, strict=True):
+            with place:
+                label(_(NAME_HEADINGS[part]))
+                note(chosen[part] or "–")
+    result_table(own, "blankets", hidden, on_pick=lambda row: _pick_blanket(row["variable"]))
 
 
 def _pick_blanket(name: str) -> None:
@@ -105,7 +116,7 @@ def probability_tables(run: "Run", scale: str) -> None:
     chart(cpt_plot(network, name, rows), "cpt_plot", _("The chance of each state, given the parents' states"))
     opinion_editor(run, scale, name)
     with st.expander(_("Counts and exact values")):
-        result_table(listing, "probability_table", ["variable"])
+        result_table(listing, "probability_table", ["variable"], variables=network.variables)
     explain("cpt", partial(narrative.explain_cpt, run, scale, name), _("Explain this table"))
 
 

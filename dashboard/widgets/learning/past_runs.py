@@ -1,23 +1,28 @@
-"""Saved runs: listing, reopening, downloading and uploading them."""
+"""Saved runs: listing, reopening, naming, deleting, downloading and uploading them."""
 
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from dashboard import navigation
+from dashboard.session import past
 from dashboard.session.keeping import kept_networks
 from dashboard.session.state import workspace
-from dashboard.widgets.frame import noting_errors
+from dashboard.widgets.frame import show_notices
+from dashboard.widgets.learning.run_words import choices_of, size_of
+from dashboard.widgets.setup.controls import action, bound, upload
 from dashboard.widgets.tables import download
 from dashboard.widgets.text import label, note
-from engine.data.read.files import read_bytes
+from engine.data.read.files import Upload, read_bytes
 from engine.runs import Run
 from engine.storage import SavedRun, list_runs, open_run, zip_run
-from engine.text import _, ngettext
+from engine.text import _, quoted
 
 RECENT = 6
+LONGEST_NAME = 80
 
 
 def saved_runs() -> list[SavedRun]:
@@ -29,64 +34,62 @@ def saved_runs() -> list[SavedRun]:
     return [saved for saved in found if files.allows(saved.folder)]
 
 
-def describe(saved: SavedRun) -> str:
-    variables = ngettext("{count} variable", "{count:,} variables", saved.variables)
-    scales = ngettext("{count} scale", "{count:,} scales", saved.scales)
-    return " · ".join([f"{saved.saved:%Y-%m-%d %H:%M:%S}", variables, scales, str(saved.description)])
-
-
 def past_runs() -> None:
     space, runs = workspace(), saved_runs()
-    listing, upload = st.columns([3, 1], gap="large")
+    listing, opening = st.columns([3, 1], gap="large")
     with listing:
-        if runs or space.run:
-            note(
-                _(
-                    "A copy without rows answers every question, and is the one to pass on. "
-                    "A copy with rows holds your data's values."
-                )
-            )
-            if any(saved.has_map for saved in runs):
-                note(_("A copy with maps holds each row's position and states, but not its numbers."))
-        else:
+        if not runs and not space.run:
             note(_("Every run is saved, and will be listed here."))
         everything = len(runs) > RECENT and st.toggle(_("Show all {count:,}", count=len(runs)), key="all_runs")
+        show_notices("past_runs")
         for saved in runs if everything else runs[:RECENT]:
-            _row(saved)
+            with st.container(key=f"run_{saved.manifest.id}_{saved.folder.name}", gap="xsmall"):
+                _row(saved, runs)
         if (run := space.run) and space.run_folder not in [saved.folder for saved in runs]:
             with st.container(horizontal=True, vertical_alignment="center"):
                 label(_("The run shown") if space.run_folder else _("The run shown, which is not saved"))
+                if space.run_folder is None:
+                    action(_("Save it"), "save_shown", partial(past.save_shown, space), disabled=space.busy)
                 _downloads(lambda: run, "run", any(map(run.has_map, run.scales)))
         network_files()
-    with upload:
-        st.file_uploader(
-            _("Open a run from a zip file"), "zip", key="run_zip", on_change=_open_upload, disabled=workspace().busy
-        )
+    with opening:
+        upload(_("Open a run from a zip file"), "run_zip", _open_upload, type="zip", disabled=space.busy)
 
 
-def _row(saved: SavedRun) -> None:
+def _row(saved: SavedRun, runs: list[SavedRun]) -> None:
     space, folder = workspace(), saved.folder
-    files, current = space.files, folder == space.run_folder
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    files, current, place = space.files, folder == space.run_folder, f"run_{folder.name}"
+    with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
             label(saved.name)
-            note(describe(saved))
-        st.button(
-            _("Showing") if current else _("Open"),
-            key=f"open_{folder.name}",
-            on_click=_open,
-            args=(folder,),
-            disabled=current or space.busy,
-            width=90,
+            note(f"{choices_of(saved, runs)}\n{size_of(saved)}")
+        title = _("Showing") if current else _("Open")
+        action(
+            title, f"open_{folder.name}", partial(space.open, folder), place, disabled=current or space.busy, width=90
         )
         _downloads(lambda: open_run(files.confine(folder)), folder.name, saved.has_map)
+        with st.popover(_("Name"), icon=":material/edit:", key=f"naming_{folder.name}"):
+            more = {"placeholder": saved.manifest.name, "max_chars": LONGEST_NAME, "width": 320}
+            rename = partial(past.rename, space, saved)
+            bound(st.text_input, _("A name for this run"), f"name_{folder.name}", saved.own_name, rename, **more)
+        with st.popover(_("Delete"), icon=":material/delete:", key=f"deleting_{folder.name}", disabled=space.busy):
+            label(_("Delete {run}, of {time:%Y-%m-%d %H:%M:%S}?", run=quoted(saved.name), time=saved.saved))
+            note(_("Its checks and scenarios go with it. Your data files are not touched."))
+            delete = partial(past.delete, space, saved, "past_runs")
+            action(_("Delete for good"), f"delete_{folder.name}", delete, place, type="primary", disabled=space.busy)
+    show_notices(place)
 
 
 def _downloads(run: Callable[[], Run], name: str, has_map: bool) -> None:
-    download(_("Without rows"), lambda: zip_run(run().without_rows()), f"{name}-without-rows.zip", f"counts_{name}")
-    if has_map:
-        download(_("With maps"), lambda: zip_run(run().without_rows(maps=True)), f"{name}-maps.zip", f"maps_{name}")
-    download(_("With rows"), lambda: zip_run(run()), f"{name}.zip", f"zip_{name}")
+    with st.popover(_("Download"), icon=":material/download:", key=f"downloading_{name}"):
+        without_rows = f"{name}-without-rows.zip"
+        download(_("Without rows"), lambda: zip_run(run().without_rows()), without_rows, f"counts_{name}")
+        note(_("It answers every question, and is the one to pass on."))
+        if has_map:
+            download(_("With maps"), lambda: zip_run(run().without_rows(maps=True)), f"{name}-maps.zip", f"maps_{name}")
+            note(_("A copy with maps holds each row's position and states, but not its numbers."))
+        download(_("With rows"), lambda: zip_run(run()), f"{name}.zip", f"zip_{name}")
+        note(_("It holds your data's values."))
 
 
 def network_files() -> None:
@@ -103,12 +106,5 @@ def _describe_file(file: Path) -> str:
     return f"{file.name} · {datetime.fromtimestamp(file.stat().st_mtime):%Y-%m-%d %H:%M:%S}"
 
 
-@noting_errors()
-def _open(folder: Path) -> None:
-    workspace().open(folder)
-
-
-@noting_errors()
-def _open_upload() -> None:
-    if upload := st.session_state["run_zip"]:
-        workspace().keep(open_run(Path(upload.name), upload.getvalue()))
+def _open_upload(file: Upload) -> None:
+    workspace().keep(open_run(Path(file.name), file.getvalue()))

@@ -8,6 +8,7 @@ import streamlit as st
 import engine
 from dashboard.session.state import workspace
 from dashboard.widgets.learning.revisions import MOST_LISTED, revise
+from dashboard.widgets.learning.run_words import rules_of
 from dashboard.widgets.text import label, note
 from engine.settings.search import EdgeRule
 from engine.text import N_, _, ngettext
@@ -49,13 +50,7 @@ def edge_buttons(run: "Run", parent: str, child: str) -> None:
 
 def rules_in_force(run: "Run") -> None:
     """A forbidden edge is not in the graph to be clicked, so this is the way back to it."""
-    required, forbidden = run.settings.required, run.settings.forbidden
-    rules = {(a, b): _("Always {parent} → {child}", parent=a, child=b) for a, b in required}
-    for a, b in forbidden:
-        if (b, a) not in forbidden:
-            rules[a, b] = _("Never {parent} → {child}", parent=a, child=b)
-        elif a < b:
-            rules[a, b] = _("No link {one} – {other}", one=a, other=b)
+    rules = rules_of(run.settings)
     if not rules or run.averaged_at is not None:
         return
     label(_("Your rules"))

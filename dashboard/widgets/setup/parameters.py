@@ -1,73 +1,24 @@
 """Each parameter with its value and the reason for it."""
 
-from typing import Any, NamedTuple
-
 import streamlit as st
 
 from dashboard.session import effective, intake
 from dashboard.session.state import workspace
 from dashboard.widgets.learning.past_runs import saved_runs
 from dashboard.widgets.scales import scale_picker
-from dashboard.widgets.setup.column import BINNINGS, BLANK_RULES, BORROWED
+from dashboard.widgets.setup.column import BORROWED
 from dashboard.widgets.setup.controls import action, bound, choose, number_box
+from dashboard.widgets.setup.parameter_names import ALGORITHMS, CONTROLS, SCORES
 from dashboard.widgets.setup.variables import column_picture
 from dashboard.widgets.text import label, message, note, plain_errors, translated
 from engine.data import Study
 from engine.data.columns.column import Numbers
 from engine.data.profile import FEW_ROWS, sparseness
 from engine.settings import Settings, automatic_values
-from engine.text import N_, _, joined
+from engine.text import N_, _, joined, told_apart
 
-ALGORITHMS = {
-    "order": N_("Order search"),
-    "hill-climb": N_("Hill climbing"),
-    "k2": "K2",
-    "pc": N_("PC (independence tests)"),
-}
-SCORES = {"sparse-aic": N_("Sparse AIC"), "bic": "BIC", "aic": "AIC", "k2": "K2", "bdeu": "BDeu"}
-GROUPINGS = {
-    "adaptive": N_("Those that behave alike, if it helps"),
-    "past-limit": N_("Those that behave alike, past the limit"),
-    "rarest": N_("The rarest, past the limit"),
-}
 PICTURES = 4
 STATE_SETTINGS = ("bins", "binning", "max_categories", "grouping")
-
-
-class Control(NamedTuple):
-    title: str
-    widget: dict[str, Any]  # A number input's keywords, or {"names": ...} for a select box.
-
-
-def _number(title: str, step: float = 1) -> Control:
-    """The type of `step` decides between whole numbers and decimals."""
-    return Control(title, {"step": step, "format": "%g" if isinstance(step, float) else None})
-
-
-CONTROLS = {
-    "algorithm": Control(N_("Search"), {"names": ALGORITHMS}),
-    "score": Control(N_("Score"), {"names": SCORES}),
-    "bins": _number(N_("Bins for numbers")),
-    "max_parents": _number(N_("Most parents")),
-    "max_categories": _number(N_("Most categories")),
-    "grouping": Control(N_("Categories to merge"), {"names": GROUPINGS}),
-    "binning": Control(N_("Numbers are cut"), {"names": BINNINGS}),
-    "further_links": Control(N_("Further, modest links"), {"names": {True: N_("Added"), False: N_("Not added")}}),
-    "responses_last": Control(
-        N_("Responses"), {"names": {True: N_("Links lead into them"), False: N_("Like any other variable")}}
-    ),
-    "blanks": Control(N_("Blanks"), {"names": BLANK_RULES}),
-    "restarts": _number(N_("Restarts for each scale")),
-    "max_iterations": _number(N_("Most steps")),
-    "min_improvement": _number(N_("Least gain of a step"), 0.005),
-    "stable_threshold": _number(N_("Stable from this share of scales"), 0.05),
-    "min_gain_share": _number(N_("Gain filter"), 0.01),
-    "alpha": _number(N_("PC's significance level"), 0.005),
-    "equivalent_sample_size": _number(N_("BDeu's sample size"), 1.0),
-    "prior": _number(N_("Plain counts, with a prior in rows"), 0.5),
-    "bootstrap": _number(N_("Bootstrap replicates"), 50),
-    "seed": _number(N_("Seed")),
-}
 
 
 def summary() -> str:
@@ -197,13 +148,14 @@ def _cut_sharing(study: Study) -> None:
         names[True] = _("The same at every scale")
     for run in saved_runs():
         path = run.folder.relative_to(space.files.folder).as_posix()
-        names[path] = _("As in {run}, of {time:%Y-%m-%d %H:%M}", run=run.folder.name, time=run.saved)
+        names[path] = _("As in {run}, of {time:%Y-%m-%d %H:%M:%S}", run=run.name, time=run.saved)
     if settings.cuts_from:
         names.setdefault(settings.cuts_from, _("As in {run}", run=settings.cuts_from))
 
     def apply(source: bool | str) -> None:
         intake.change(space, shared_cuts=source is True, cuts_from=source if isinstance(source, str) else None)
 
+    names = dict(zip(names, told_apart(names.values()), strict=True))
     choose(_("Cuts"), "cuts", settings.cuts_from or settings.shared_cuts, names, apply)
 
 

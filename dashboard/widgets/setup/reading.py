@@ -1,4 +1,4 @@
-"""How the files were understood, the controls that correct it, and the settings file."""
+"""How the files were understood, and the controls that correct it."""
 
 from functools import partial
 from pathlib import Path
@@ -6,19 +6,17 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.session import effective, intake
+from dashboard.session import intake
 from dashboard.session.state import workspace
 from dashboard.widgets.scales import scale_picker
-from dashboard.widgets.setup.controls import action, bound, upload
+from dashboard.widgets.setup.controls import action, bound
 from dashboard.widgets.setup.dialect import dialect_controls, unread_workbook
-from dashboard.widgets.tables import download
-from dashboard.widgets.text import headline, label, message, note, plain_errors
+from dashboard.widgets.text import headline, message, note, plain_errors
 from engine.data import Source
 from engine.data.read.files import Upload
 from engine.data.read.folders import find_batches
 from engine.data.scales.study import draft_study
-from engine.settings import Settings
-from engine.text import _, ngettext
+from engine.text import _, ngettext, quoted
 
 PREVIEW_COLUMNS = 200
 
@@ -43,6 +41,21 @@ def reading_panel(source: Source | None) -> None:
         switch = lambda on: intake.change_reading(space, sheets_as_scales=on)  # noqa: E731
         title = _("Use each layer as one scale") if table and table.axes else _("Use each sheet as one scale")
         bound(st.toggle, title, "sheets_as_scales", settings.sheets_as_scales, switch)
+
+
+def sheet_line(source: Source) -> None:
+    """Which sheet or layer the table is from, where a file has such. It may have been a guess."""
+    table, *others = source.tables.values()
+    sheet, sheets = table.dialect.sheet, table.dialect.sheets
+    if sheet is None or others:
+        return
+    if len(sheets) < 2:
+        if not table.axes:
+            note(_("From the sheet {sheet}.", sheet=quoted(sheet)))
+        return
+    title = _("From the layer") if table.axes else _("From the sheet")
+    switch = lambda name: intake.change_reading(workspace(), sheet=name)  # noqa: E731
+    bound(st.selectbox, title, "sheet_shown", sheet, switch, options=sheets, width=340)
 
 
 def batch_picker(origin: object) -> None:
@@ -76,22 +89,3 @@ def unsettled_panel(waiting: intake.Unsettled) -> None:
                 lambda names: intake.change_reading(space, variables=names),
                 options=draft.candidates,
             )
-
-
-def settings_file_panel() -> None:
-    space = workspace()
-    settings = effective.for_learning(space)
-    save, load = st.columns(2, gap="large")
-    with save:
-        label(_("Save these settings"))
-        note(_("The file holds what you set on this page and the next. To repeat it on new data without clicking:"))
-        st.code("bayescape learn DATA --settings settings.json --out RUN", language=None)
-        download("settings.json", settings.to_json, "settings.json", key="save_settings")
-    with load:
-        label(_("Load settings"))
-        upload(_("Settings file"), "settings_file", _load_settings, type="json", label_visibility="collapsed")
-
-
-def _load_settings(file: Upload) -> None:
-    intake.adopt(workspace(), Settings.from_json(file.getvalue(), file.name))
-    workspace().notices.append((_("The settings of {file} are in use.", file=file.name), "success"))

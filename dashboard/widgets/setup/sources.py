@@ -11,9 +11,11 @@ import engine
 from dashboard import navigation
 from dashboard.session import intake
 from dashboard.session.state import workspace
+from dashboard.widgets.frame import show_notices
 from dashboard.widgets.setup.controls import action, bound, upload
-from dashboard.widgets.text import label, note, plain_errors
-from engine.text import _, ngettext
+from dashboard.widgets.text import label, message, note, plain_errors
+from engine.settings import Settings
+from engine.text import _, listed, ngettext
 from sample_data import SAMPLES
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ def source_chooser() -> None:
         note(_("CSV, text, Excel, ODS, Parquet, SPSS, Stata or a network file. Several tables are one scale each."))
         note(_("Maps: GeoTIFFs (one a variable), a GeoPackage, GeoJSON or a shapefile."))
         upload(_("Tables"), "tables", _open_uploads, accept_multiple_files=True, label_visibility="collapsed")
+        _waiting_settings()
     with folder, plain_errors():
         label(_("Or look in this dashboard's folder"))
         _folder_scan()
@@ -59,11 +62,49 @@ def _open(origin: "Path | Sequence[Upload]") -> None:
 def _open_uploads(files: "Sequence[Upload]") -> None:
     from engine.formats import is_network_file
 
-    if len(files) == 1 and is_network_file(files[0].name):
-        workspace().import_network(files[0].name, files[0].getvalue())
+    given = [file for file in files if _is_settings_file(file)]
+    tables = [file for file in files if not _is_settings_file(file)]
+    if len(given) > 1:
+        raise engine.InputError(
+            _("Give one settings file at a time, not {files}.", files=listed(f.name for f in given))
+        )
+    if given:
+        settings = Settings.from_json(given[0].getvalue(), given[0].name)
+        workspace().choices["settings_file"] = intake.SettingsFile(given[0].name, settings)
+    if len(tables) == 1 and is_network_file(tables[0].name):
+        workspace().import_network(tables[0].name, tables[0].getvalue())
         st.session_state["network_imported"] = True
-    else:
-        _open(list(files))
+    elif tables:
+        _open(tables)
+
+
+def _is_settings_file(file: "Upload") -> bool:
+    from engine.data.read.geojson import is_geojson
+
+    if not file.name.lower().endswith(".json"):
+        return False
+    return not is_geojson(file.getvalue()) and not file.getvalue().lstrip().startswith(b"[")
+
+
+def _waiting_settings() -> None:
+    """A settings file that came alone may be meant for the data at hand or for the next, so the user says which."""
+    space = workspace()
+    given: intake.SettingsFile | None = space.choices.get("settings_file")
+    if given is None:
+        return
+
+    def use_now() -> None:
+        intake.adopt(space, given.settings)
+        del space.choices["settings_file"]
+        st.session_state["choosing_data"] = False
+        space.tell(_("The settings of {file} are in use.", file=given.name), "success")
+
+    message(_("{file} holds settings. They will be used for the data that you open next.", file=given.name))
+    with st.container(horizontal=True):
+        if space.study:
+            action(_("Use them on the data you have"), "use_settings", use_now, "waiting_settings")
+        action(_("Discard them"), "drop_settings", lambda: space.choices.pop("settings_file", None), "waiting_settings")
+    show_notices("waiting_settings")
 
 
 def _folder_scan() -> None:

@@ -5,7 +5,6 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard import navigation
 from dashboard.session import effective, intake
 from dashboard.session.state import workspace
 from dashboard.widgets.frame import show_notices
@@ -13,6 +12,7 @@ from dashboard.widgets.progress import learn_button
 from dashboard.widgets.setup.controls import action
 from dashboard.widgets.setup.formulas import filter_notice
 from dashboard.widgets.setup.positions import positions_line
+from dashboard.widgets.setup.reading import sheet_line
 from dashboard.widgets.setup.sources import way_back
 from dashboard.widgets.setup.target import target_question
 from dashboard.widgets.setup.weights import weights_notice
@@ -46,6 +46,8 @@ def study_summary(study: Study) -> None:
         _("{data} is ready: {variables}, {size}", data=study.name, variables=variables, size=size),
         _("Left out: {columns}.", columns=listed(left_out, 5)) if left_out else _("Every column is used."),
     )
+    if source := intake.read_files(space):
+        sheet_line(source)
     target_question(study)
     with st.container(horizontal=True, vertical_alignment="center"):
         learn_button(_("Learn the network and ask what if"), then="inference")
@@ -55,7 +57,6 @@ def study_summary(study: Study) -> None:
             _("Other data"), "other_data", lambda: st.session_state.update(choosing_data=True), icon=":material/folder:"
         )
         way_back()
-        navigation.link("parameters", _("Parameters"))
     show_notices("offer")
     positions_line(study)
     filter_notice(study)

@@ -12,12 +12,9 @@ from dashboard.widgets.charts import chart
 from dashboard.widgets.frame import show_notices
 from dashboard.widgets.scales import chosen_scale, scale_picker
 from dashboard.widgets.setup.column import FOUND_TYPES, ROLES, column_settings
-from dashboard.widgets.setup.controls import (
-    action,
-    bound,
-    guarded,
-)
+from dashboard.widgets.setup.controls import action, bound, guarded
 from dashboard.widgets.text import note, plain_errors, translated
+from dashboard.widgets.wrapping import wrapped
 from engine.data import Study, Variable
 from engine.data.columns.column import Column
 from engine.data.profile import describe_columns
@@ -68,7 +65,7 @@ def column_picture(study: Study, name: str, key: str, height: int) -> None:
     if variable:
         more = len(variable.states) - MOST_STATES_NAMED
         rest = [_("and {count:,} more", count=more)] if more > 0 else []
-        note("  ·  ".join([*variable.states[:MOST_STATES_NAMED], *rest]))
+        note("  ·  ".join([*variable.labels[:MOST_STATES_NAMED], *rest]))
     elif name in study.left_out:
         note(str(study.left_out[name]))
 
@@ -92,25 +89,24 @@ def _switches(study: Study) -> None:
     key = f"switches_{turn}"
     show_notices("switches")
     with_roles = (frame["role"] != "other").any()
-    name_width = min(max(7 * max(map(len, study.candidates)), 160), 440)
+    shown = frame.round({"blank": 3}).replace({"type": translated(FOUND_TYPES), "role": translated(ROLES)})
+    columns = {
+        "use": st.column_config.CheckboxColumn(_("Use"), width=58),
+        "column": st.column_config.TextColumn(_("Column"), width=100),
+        "type": st.column_config.TextColumn(_("Type"), width=72),
+        "role": st.column_config.TextColumn(_("Role"), width=72) if with_roles else None,
+        "blank": st.column_config.NumberColumn(_("Blank"), format="percent", step=0.001, width=56),
+        "values": None,
+        "distribution": st.column_config.BarChartColumn(_("Spread"), y_min=0, width=70, color="blue"),
+        "note": st.column_config.TextColumn(_("Note"), width=60),
+    }
     st.data_editor(
-        frame.round({"blank": 3}).replace({"type": translated(FOUND_TYPES), "role": translated(ROLES)}),
+        shown,
         key=key,
         on_change=guarded("switches", lambda: intake.switch_variables(space, edits(key))),
         hide_index=True,
-        height=min(len(frame), 15) * 28 + 37,
-        row_height=28,
         disabled=[name for name in frame.columns if name != "use"],
-        column_order=[name for name in frame.columns if name != "values" and (name != "role" or with_roles)],
-        column_config={
-            "use": st.column_config.CheckboxColumn(_("Use"), width=58),
-            "column": st.column_config.TextColumn(_("Column"), width=name_width),
-            "type": st.column_config.TextColumn(_("Type"), width=72),
-            "role": st.column_config.TextColumn(_("Role"), width=72),
-            "blank": st.column_config.NumberColumn(_("Blank"), format="percent", step=0.001, width=56),
-            "distribution": st.column_config.BarChartColumn(_("Spread"), y_min=0, width=70, color="blue"),
-            "note": st.column_config.TextColumn(_("Note"), width=max(490 - name_width, 200)),
-        },
+        **{"height": min(len(frame), 15) * 28 + 37, "row_height": 28} | wrapped(shown, columns, room=780),
     )
 
 

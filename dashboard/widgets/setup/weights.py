@@ -8,6 +8,7 @@ from dashboard.session import intake
 from dashboard.session.state import workspace
 from dashboard.widgets.frame import show_notices
 from dashboard.widgets.setup.controls import action, bound, choose
+from dashboard.widgets.tables import grid
 from dashboard.widgets.text import label, message, note, translated
 from engine.data import Study
 from engine.data.columns.column import Numbers
@@ -103,4 +104,4 @@ def _shifts(study: Study) -> None:
         "plain": st.column_config.NumberColumn(_("Share of the rows"), format="percent", step=0.001),
         "weighted": st.column_config.NumberColumn(_("Weighted share"), format="percent", step=0.001),
     }
-    st.dataframe(shifts.round(3), hide_index=True, column_config=columns, row_height=28)
+    grid(shifts.round(3), columns=columns, room=700, row_height=28)

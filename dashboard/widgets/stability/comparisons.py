@@ -1,7 +1,6 @@
 """One network against another: any two that are chosen, or a known one against what is learned back from it."""
 
 import re
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,9 +14,11 @@ from dashboard.session.state import workspace
 from dashboard.widgets.charts import chart
 from dashboard.widgets.difference import show_difference
 from dashboard.widgets.results import check_button, result_table
+from dashboard.widgets.setup.controls import choose
 from dashboard.widgets.stability.networks import network_picker
 from dashboard.widgets.text import label, note, translated
 from engine import InputError, narrative
+from engine.narrative.stability import quoted_trial
 from engine.stability.recovery import Recovery
 from engine.text import N_, N_plural, _, ngettext
 
@@ -83,7 +84,7 @@ def recovery(run: "Run") -> None:
         check_button(_("Test"), _("Running the recovery test"), check, "recover")
     done = {own.name: own for own in run.checks.recoveries}
     if found := done.pop(name, None):
-        _show_recovery(found, known.network.rows)
+        _show_recovery(run, found, known.network.rows)
     else:
         note(_("Rows are drawn from a network taken as true. The test shows how much of it is learned back from them."))
     if done:
@@ -98,17 +99,26 @@ def _row_counts(typed: list[str]) -> list[int] | None:
     return [int(text.replace(",", "")) for text in typed] or None
 
 
-def _show_recovery(found: Recovery, have: int | None) -> None:
+def chosen_trials() -> dict[str, int]:
+    """For each recovery test, the rows of the trial that the user has asked to see."""
+    chosen: dict[str, int] = workspace().choices.get("trials", {})
+    return chosen
+
+
+def _show_recovery(run: "Run", found: Recovery, have: int | None) -> None:
     finding, sizes = st.container(), [trial.rows for trial in found.trials]
     if len(sizes) > 1:
         chart(
             recovery_curve(found, have), "recovery_curve", _("The share of the links recovered, by the number of rows")
         )
     result_table(found.table, "recovery")
-    first = sizes.index(have) if have in sizes else len(sizes) - 1
-    trial = found.trials[
-        sizes.index(st.selectbox(_("Learned from"), sizes, first, partial(ngettext, *ROWS), width=200))
-    ]
+    trial = quoted_trial(run, found, chosen_trials())
+
+    def remember(rows: int) -> None:
+        workspace().choices["trials"] = chosen_trials() | {found.name: rows}
+
+    names = {rows: ngettext(*ROWS, rows) for rows in sizes}
+    choose(_("Learned from"), "recovery_trial", trial.rows, names, remember, width=200)
     with finding:
-        label(narrative.recovery_headline(replace(found, trials=(trial,))))
+        label(narrative.recovery_headline(found, trial.rows))
     show_difference(trial.comparison, translated(RECOVERY_MEANINGS), "recovery_difference")

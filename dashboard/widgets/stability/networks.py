@@ -9,9 +9,11 @@ import streamlit as st
 
 import engine
 from dashboard.session.state import workspace
-from dashboard.widgets.learning.past_runs import describe, saved_runs
+from dashboard.widgets.learning.past_runs import saved_runs
+from dashboard.widgets.learning.run_words import choices_of, size_of
+from dashboard.widgets.text import note
 from engine.formats import READABLE
-from engine.text import _
+from engine.text import _, quoted, told_apart
 from sample_data import ASIA_NETWORK
 
 if TYPE_CHECKING:
@@ -39,20 +41,27 @@ def network_picker(run: "Run", title: str, key: str, last_scale: bool = False) -
     """None while a file is awaited. With `last_scale`, a run opens at its last scale rather than its first."""
     space = workspace()
     sources: dict[str | Path, str] = {THIS_RUN: _("This run")}
-    others = {saved.folder: saved for saved in saved_runs() if saved.folder != space.run_folder}
-    sources |= {folder: f"{saved.name} · {describe(saved)}" for folder, saved in others.items()}
+    runs = saved_runs()
+    others = {saved.folder: saved for saved in runs if saved.folder != space.run_folder}
+    titles = (f"{saved.name} · {saved.saved:%m-%d %H:%M} · {choices_of(saved, runs)}" for saved in others.values())
+    sources |= dict(zip(others, told_apart(titles), strict=True))
     if space.imported is not None:
         sources[IMPORTED] = space.imported.name
     sources |= {SAMPLE: _("The chest clinic sample's true network"), FILE: _("A network file…")}
-    with st.container(horizontal=True):
-        source = st.selectbox(title, list(sources), format_func=sources.__getitem__, key=f"{key}_source")
-        if source == THIS_RUN:
+    row = st.container(horizontal=True)
+    source = row.selectbox(title, list(sources), format_func=sources.__getitem__, key=f"{key}_source")
+    if source == THIS_RUN:
+        with row:
             return _at_scale(run, _("this run"), key, last_scale)
-        if isinstance(source, Path):
-            other = space.remember(key, source, lambda: engine.open_run(space.files.confine(source)))
-            return _at_scale(
-                other, _("the run of {time:%Y-%m-%d %H:%M:%S}", time=others[source].saved), key, last_scale
-            )
+    if isinstance(source, Path):
+        saved = others[source]
+        note(f"{choices_of(saved, runs)}\n{size_of(saved)}")  # The box has room for one line.
+        other = space.remember(key, source, lambda: engine.open_run(space.files.confine(source)))
+        name = _("the run of {time:%Y-%m-%d %H:%M:%S}", time=saved.saved)
+        if saved.own_name and [own.own_name for own in runs].count(saved.own_name) == 1:
+            name = quoted(saved.own_name)
+        with row:
+            return _at_scale(other, name, key, last_scale)
     if source == IMPORTED and space.imported is not None:
         return Chosen(space.imported.name, space.imported.network, from_file=True)
     if source == SAMPLE:

@@ -72,7 +72,7 @@ def verdicts(run: "Run") -> None:
             pairs = list(zip(links["parent"], links["child"], strict=True))
             link: pd.Series[Any] | None = links.iloc[pairs.index(selected) if selected in pairs else 0]
         else:
-            link = result_table(links, "verdicts", IN_THE_CARD, pickable=True)
+            link = result_table(links, "verdicts", IN_THE_CARD, pickable=True, room=880)
     if link is not None:
         with side, st.container(border=True):
             _evidence(run, link)

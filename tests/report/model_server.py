@@ -8,8 +8,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 KEY = "sk-test-0123456789"
 
 
+def chunk(**choice):
+    return f"data: {json.dumps({'choices': [{'index': 0, **choice}]})}\n\n"
+
+
 def event(text):
-    return f"data: {json.dumps({'choices': [{'index': 0, 'delta': {'content': text}}]})}\n\n"
+    return chunk(delta={"content": text})
+
+
+def finish(reason="stop"):
+    return chunk(delta={}, finish_reason=reason) + "data: [DONE]\n\n"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -36,7 +44,7 @@ def model_server(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.requests, server.closing = [], threading.Event()
-        server.status, server.pause, server.pieces = 200, 0, [event("Rain "), event("matters."), "data: [DONE]\n\n"]
+        server.status, server.pause, server.pieces = 200, 0, [event("Rain "), event("matters."), finish()]
         for name, value in {"URL": server.url, "MODEL": "tiny", "KEY": KEY}.items():
             monkeypatch.setenv(f"BAYESCAPE_LLM_{name}", value)
         monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -2,9 +2,11 @@ import sys
 
 import pytest
 
-from dashboard.report.language_model import INSTRUCTIONS, LONGEST_REPLY, configured_endpoint, stream_reply
+from dashboard.report.language_model import configured_endpoint, instructions, stream_reply
+from dashboard.report.model_reply import LONGEST_REPLY, Reply
 from engine import InputError
-from tests.report.model_server import KEY, event, model_server
+from engine.text import in_language
+from tests.report.model_server import KEY, chunk, event, finish, model_server
 
 
 @pytest.fixture
@@ -41,10 +43,10 @@ def test_a_wrong_setup_is_named(model, monkeypatch, name, value):
 
 
 def test_the_reply_grows_and_only_the_request_is_sent(model):
-    assert ask() == ["Rain ", "Rain matters."]
+    assert ask() == [Reply("Rain "), Reply("Rain matters."), Reply("Rain matters.")]
     (sent,) = model.requests
     assert (sent["path"], sent["model"]) == ("/v1/chat/completions", "tiny")
-    assert [message["content"] for message in sent["messages"]] == [INSTRUCTIONS, "results"]
+    assert [message["content"] for message in sent["messages"]] == [instructions(), "results"]
     assert f"Bearer {KEY}" in sent["headers"].values()
     assert KEY not in repr(configured_endpoint())
 
@@ -98,8 +100,78 @@ def test_a_server_that_has_stopped_cannot_be_reached(model):
 def test_a_long_reply_is_cut_and_an_echoed_key_is_never_shown(model):
     model.pieces = [event(KEY[:-1]), event(KEY[-1:]), *[event("word " * 100)] * 20]
     replies = ask()
-    assert replies[-1].endswith("(cut short)") and len(replies[-1]) < LONGEST_REPLY + 20
-    assert not any(KEY in reply for reply in replies)
+    assert "too long" in replies[-1].warning and len(replies[-1].text) == LONGEST_REPLY + 1
+    assert not any(KEY[:4] in reply.text for reply in replies)
+
+
+@pytest.mark.parametrize("dummy", ["x", "1", "none", "ollama", "anything"])
+def test_a_dummy_key_is_left_in_the_words(model, monkeypatch, dummy):
+    monkeypatch.setenv("BAYESCAPE_LLM_KEY", dummy)
+    words = "Next, 1 in six: none says anything of ollama."
+    model.pieces = [event(words), finish()]
+    assert ask()[-1] == Reply(words)
+
+
+@pytest.mark.parametrize(
+    ("ending", "why"),
+    [
+        (finish("length"), "limit of length"),
+        (finish("content_filter"), "content filter"),
+        (finish("tool_calls"), "did not say"),
+        ("data: [DONE]\n\n", "did not say"),
+        ("", "did not say"),
+    ],
+)
+def test_a_reply_that_is_cut_off_says_so(model, ending, why):
+    model.pieces = [event("Rain does not"), ending]
+    text, warning = ask()[-1]
+    assert text == "Rain does not…" and why in warning
+
+
+@pytest.mark.parametrize("opening", [["<think>"], ["\n<th", "ink>"], ["<thinking>"], []])
+def test_thoughts_are_not_shown_and_leave_room_for_the_answer(model, opening):
+    model.pieces = [*map(event, [*opening, "Hmm. " * LONGEST_REPLY, "</th", "ink>\n\n", "Rain."]), finish()]
+    replies = ask()
+    assert replies[-1] == Reply("Rain.")
+    assert not opening or set(replies) == {Reply("Rain.")}
+
+
+@pytest.mark.parametrize(
+    ("pieces", "why"),
+    [
+        ([event("<think>Hmm"), finish("length")], "while thinking"),
+        ([chunk(delta={"reasoning_content": "Hmm"}), finish("length")], "while thinking"),
+        ([chunk(delta={"refusal": "I can"}), chunk(delta={"refusal": f"not {KEY}"}), finish()], "answer: I cannot"),
+        ([finish("content_filter")], "content filter"),
+    ],
+)
+def test_a_reply_without_an_answer_says_why(model, pieces, why):
+    model.pieces = pieces
+    assert why in failure()
+
+
+def test_a_request_that_a_filter_blocks_says_so(model):
+    model.status, model.pieces = 400, ['{"error": {"code": "content_filter"}}']
+    assert "content filter" in failure()
+
+
+@pytest.mark.parametrize("ending", ["", "/", "/chat/completions"])
+def test_azures_address_key_and_chunks(model, monkeypatch, ending):
+    monkeypatch.setenv("BAYESCAPE_LLM_URL", f"{model.url}/deployments/tiny{ending}?api-version=2024-10-21")
+    report = chunk(finish_reason=None, content_filter_results={})
+    model.pieces = ['data: {"choices": []}\n\n', event("Rain."), report, chunk(finish_reason="stop"), report]
+    assert ask()[-1] == Reply("Rain.")
+    (sent,) = model.requests
+    assert sent["path"] == "/v1/deployments/tiny/chat/completions?api-version=2024-10-21"
+    assert sent["headers"]["api-key"] == KEY
+
+
+def test_the_reply_is_asked_for_in_the_readers_language(model):
+    ask()
+    with in_language("zh"):
+        ask()
+    english, chinese = (sent["messages"][0]["content"] for sent in model.requests)
+    assert "English" in english and "中文" in chinese and "English" not in chinese
 
 
 def test_without_the_extra_the_message_says_what_to_install(model, monkeypatch):

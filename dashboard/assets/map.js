@@ -1,13 +1,14 @@
 // Maps side by side on one canvas, with their legends. All panels zoom and pan together.
 
 const MAP_LOOKS = { empty: 0, faded: 1, shown: 2 };
-const MAP_SIZES = { gap: 12, title: 20, line: 20, ramp: 230, fewMarks: 40, mostLabels: 24, mostZoom: 64 };
+const MAP_SIZES = { gap: 12, title: 20, line: 20, ramp: 230, leastPanel: 240, fewMarks: 40, mostLabels: 24, mostZoom: 64 };
 const NO_VALUE = [135, 146, 162, 50];
 const FADED_ALPHA = 0.22;
 
-// Show `data` in `root`. `send` takes a click back to Python.
-function showMap(root, data, send) {
+// Show `data` in `root`. `send` takes a click back to Python. `askForCsv` has the numbers sent with the next data.
+function showMap(root, data, send, askForCsv) {
   root.view ??= new MapView(root, data.texts, Boolean(send));
+  root.view.numbers.update(data.csv, askForCsv);
   root.view.update(data, send);
   return () => {
     root.view?.resizing.disconnect();
@@ -161,7 +162,7 @@ class MapView {
     const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
     const button = (textContent, title, onclick) => make("button", { type: "button", textContent, title, ariaLabel: title, onclick });
     const [tools, stage] = [make("div", { className: "tools" }), make("div", { className: "stage" })];
-    Object.assign(this, { root, texts, stage, panels: [], updates: 0, zoom: 1, centre: [0.5, 0.5] });
+    Object.assign(this, { root, texts, stage, panels: [], updates: 0, zoom: 1, centre: [0.5, 0.5], numbers: new FigureNumbers() });
     this.canvas = make("canvas", { role: "img" });
     this.tip = make("div", { className: "tip", hidden: true });
     tools.append(
@@ -169,7 +170,7 @@ class MapView {
       button("−", texts.zoomOut, () => this.zoomBy(1 / 1.5)),
       button("+", texts.zoomIn, () => this.zoomBy(1.5)),
       button(texts.fit, texts.fit, () => this.zoomBy(0)),
-      button("PNG", texts.image, () => make("a", { download: "map.png", href: this.canvas.toDataURL() }).click()),
+      paperMenu(() => ({ texts, name: "map", svg: (width) => this.svg(width), csv: this.numbers.ask && (() => this.numbers.get()) })),
       button(texts.fullScreen, texts.fullScreen, () => (root.matches(":fullscreen") ? document.exitFullscreen() : root.requestFullscreen())),
     );
     stage.append(this.canvas, this.tip);
@@ -225,6 +226,23 @@ class MapView {
     drawLegends(ctx, legends.pieces, room, width, theme);
     arrangePanels(panels, width, room);
     for (const panel of panels) this.drawPanel(ctx, panel, theme);
+  }
+
+  // The part in view, for print: the panels side by side if each can have a good width, and otherwise in rows.
+  svg(width) {
+    const { gap, title, leastPanel } = MAP_SIZES;
+    const theme = { ink: PAPER.ink, font: PAPER.font };
+    const panels = this.panels.map((panel) => ({ ...panel }));
+    const rows = Math.ceil(panels.length / Math.max(1, Math.floor(width / leastPanel)));
+    const wide = (width - gap) / Math.ceil(panels.length / rows) - gap;
+    const high = Math.min(wide / panels[0].aspect, 1.1 * width);
+    const room = rows * (high + gap + (panels.some((panel) => panel.title) ? title : 0)) + gap;
+    const legends = arrangeLegends(new SvgContext(width, room), this.legends, width, theme);
+    const ctx = new SvgContext(width, room + legends.height);
+    drawLegends(ctx, legends.pieces, room, width, theme);
+    arrangePanels(panels, width, room);
+    for (const panel of panels) this.drawPanel(ctx, panel, theme);
+    return ctx.toString();
   }
 
   drawPanel(ctx, panel, theme) {

@@ -142,3 +142,15 @@ function crc32(bytes) {
   }
   return ~sum >>> 0;
 }
+
+// A figure's CSV, which a saved page holds, and a live one asks its server for.
+class FigureNumbers {
+  update(csv, ask) {
+    Object.assign(this, { csv, ask });
+    if (csv) this.arrived?.(csv);
+  }
+
+  get() {
+    return this.csv ?? new Promise((arrived) => Object.assign(this, { arrived }).ask());
+  }
+}

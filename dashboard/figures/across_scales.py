@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from dashboard.figures.colours import BLUE, GREY, ORANGE, VERMILION
 from dashboard.figures.edge_rows import FIRST_ROWS, WIDTH, cell_grid, edge_labels
 from dashboard.figures.labels import literal, tick
-from dashboard.figures.style import hover, named_axis, styled
+from dashboard.figures.style import Chart, axis_label, hover, named_axis, styled
 from engine.runs.check_tables import ABSENT, PRESENT, REVERSED, TOO_FEW_ROWS, TRULY_ABSENT
 from engine.runs.tables import blanket_across_scales
 from engine.stability.verdicts import share
@@ -35,7 +35,7 @@ MANY_SCALES = 7
 _PALEST = 0.4  # Even the weakest edge must not look like a gap.
 
 
-def presence_heatmap(presence: pd.DataFrame, rows: slice = FIRST_ROWS) -> go.Figure:
+def presence_heatmap(presence: pd.DataFrame, rows: slice = FIRST_ROWS) -> Chart:
     """Edges by scales, from `evidence.presence`, the most widely found first. Gaps carry the size-matched marks."""
     scales = list(presence["scale"].unique())
     strength = presence["gain"].clip(lower=0) / presence.groupby("scale")["gain"].transform("max").clip(lower=1e-9)
@@ -54,7 +54,8 @@ def presence_heatmap(presence: pd.DataFrame, rows: slice = FIRST_ROWS) -> go.Fig
         y, x = np.nonzero(status[shown] == kind)
         if len(x):
             figure.add_scatter(x=x, y=y, mode="markers", marker=marker, name=_(STATUS_WORDS[kind]), hoverinfo="skip")
-    return figure.update_layout(showlegend=True)
+    records = (shown[:, None] * len(scales) + np.arange(len(scales))).ravel()
+    return Chart(figure.update_layout(showlegend=True), lambda: presence.iloc[records])
 
 
 def _hover(presence: pd.DataFrame) -> list[str]:
@@ -71,29 +72,29 @@ def _hover(presence: pd.DataFrame) -> list[str]:
     return texts
 
 
-def blanket_heatmap(run: "Run", target: str) -> go.Figure:
+def blanket_heatmap(run: "Run", target: str) -> Chart:
     """The members of the target's Markov blanket by scales, each cell saying how it is related there."""
     members = blanket_across_scales(run, target)
     parts = members.pivot(index="variable", columns="scale", values="relation")
     parts = parts.reindex(index=members["variable"].value_counts().index, columns=run.scales).fillna("")
     shades = np.select([parts == "", parts == "co-parent"], [0, 0.4], 1)
-    labels = [tick(name, 36, 2) for name in parts.index]
-    return cell_grid(
-        shades, labels, run.scales, words=parts.map(lambda part: _(RELATIONS[part]) if part else part).to_numpy()
-    )
+    labels = list(map(axis_label, parts.index))
+    words = parts.map(lambda part: _(RELATIONS[part]) if part else part).to_numpy()
+    return Chart(cell_grid(shades, labels, run.scales, words=words), lambda: members[["variable", "scale", "relation"]])
 
 
-def density_plot(run: "Run") -> go.Figure:
+def density_plot(run: "Run") -> Chart:
     """The share of all pairs of variables that are linked at each scale, with the count of edges."""
     overview = run.overview
     links = [ngettext("{count} link", "{count:,} links", count) for count in overview["edges"]]
     bars = go.Bar(
         y=overview["density"],
-        text=links if len(overview) <= MANY_SCALES else overview["edges"],
+        text=links if len(overview) <= MANY_SCALES else list(map(str, overview["edges"])),
         textposition="outside",
         cliponaxis=False,
         customdata=overview["rows"],
         hovertemplate=hover(_("{share} of pairs are linked<br>{rows} rows", share="%{y:.1%}", rows="%{customdata:,}")),
     )
     axis = {"title": _("Share of pairs linked"), "tickformat": ".1~%", "rangemode": "nonnegative"}
-    return styled(go.Figure(bars), 300, xaxis=named_axis(run.scales, 14), yaxis=axis, bargap=0.4)
+    figure = styled(go.Figure(bars), 300, xaxis=named_axis(run.scales), yaxis=axis, bargap=0.4)
+    return Chart(figure, lambda: overview[["scale", "rows", "edges", "density"]])

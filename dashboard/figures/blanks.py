@@ -3,20 +3,21 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.figures.colours import SEQUENTIAL
-from dashboard.figures.labels import literal, tick
-from dashboard.figures.style import hover, styled
+from dashboard.figures.labels import literal
+from dashboard.figures.style import Chart, axis_label, hover, in_rows
 from engine.data.columns.column import Column
 from engine.text import _
 
 MOST_COLUMNS = 40
 STRIPES = 400  # Each stands for an equal share of the rows.
-NAME_WIDTH, ROW_HEIGHT = 60, 21
+ROW_HEIGHT = 21
 
 
-def blank_pattern(columns: Mapping[str, Column]) -> go.Figure:
+def blank_pattern(columns: Mapping[str, Column]) -> Chart:
     """A line for each column, the emptiest first. Rows are sorted, so those with the same blanks lie side by side."""
     names = sorted(columns, key=lambda name: (-columns[name].blanks, name))[:MOST_COLUMNS]
     blank = np.array([columns[name].blank for name in names])
@@ -33,16 +34,11 @@ def blank_pattern(columns: Mapping[str, Column]) -> go.Figure:
         ygap=3,
         hovertemplate=hover(_("{share} of these rows are blank", share="%{z:.0%}")),
     )
-    labels = [tick(name, NAME_WIDTH, most_lines=1) for name in names]
-    return styled(
-        go.Figure(stripes),
-        90 + ROW_HEIGHT * len(names),
-        xaxis={"tickformat": ".0%", "title": literal(_("The rows, sorted by their blanks")), "showgrid": False},
-        yaxis={
-            "tickvals": list(range(len(names))),
-            "ticktext": labels,
-            "autorange": "reversed",
-            "showgrid": False,
-            "zeroline": False,
-        },
-    )
+    across = {"tickformat": ".0%", "title": literal(_("The rows, sorted by their blanks"))}
+
+    def numbers() -> pd.DataFrame:
+        line, stripe = np.indices(shares.shape).reshape(2, -1)
+        rows = {"first_row": ends[stripe] + 1, "last_row": ends[stripe + 1]}
+        return pd.DataFrame({"variable": np.array(names)[line], **rows, "blank_share": shares.ravel()})
+
+    return Chart(in_rows(go.Figure(stripes), list(map(axis_label, names)), ROW_HEIGHT, xaxis=across), numbers)

@@ -1,11 +1,12 @@
 """What the data hold: a column's distribution with its cuts, and a map of cells."""
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.figures.colours import BLUE, GREY, ORANGE, PALETTE
 from dashboard.figures.labels import literal, tick
-from dashboard.figures.style import hover, styled
+from dashboard.figures.style import Chart, hover, in_rows, styled
 from engine.data import UNOBSERVED, Variable
 from engine.data.columns.column import Categories, Column, Numbers
 from engine.data.encode.states import state_of_labels
@@ -17,20 +18,19 @@ MOST_BARS = 12
 MOST_CELLS_ACROSS = 300
 
 
-def distribution(column: Column, variable: Variable | None, height: int = 230) -> go.Figure:
-    figure = _histogram(column, variable) if isinstance(column, Numbers) else _category_bars(column, variable)
-    return styled(
-        figure, max(height, figure.layout.height or 0), margin={"l": 8, "r": 8, "t": 22, "b": 8}, barcornerradius=1
-    )
+def distribution(column: Column, variable: Variable | None, height: int = 230) -> Chart:
+    if isinstance(column, Numbers):
+        return _histogram(column, variable, height)
+    return _category_bars(column, variable, height)
 
 
 def _caption(figure: go.Figure, text: str) -> None:
     figure.add_annotation(
-        text=text, x=1, y=1, xref="paper", yref="paper", yanchor="bottom", showarrow=False, font_size=12, opacity=0.7
+        text=text, x=0, y=1, xref="paper", yref="paper", yanchor="bottom", showarrow=False, font_size=12, opacity=0.7
     )
 
 
-def _histogram(column: Numbers, variable: Variable | None) -> go.Figure:
+def _histogram(column: Numbers, variable: Variable | None, height: int) -> Chart:
     edges, counts, beyond = histogram(column)
     middles = (edges[:-1] + edges[1:]) / 2
     tip = hover(_("around {value}: {rows} rows", value="%{x:.4~g}", rows="%{y:,}"))
@@ -44,10 +44,11 @@ def _histogram(column: Numbers, variable: Variable | None) -> go.Figure:
         figure.update_xaxes(dtick=1)
     if beyond:
         _caption(figure, ngettext("{count} row further out", "{count:,} rows further out", beyond))
-    return figure
+    figure = styled(figure, height, barcornerradius=1)
+    return Chart(figure, lambda: pd.DataFrame({"from": edges[:-1], "to": edges[1:], "rows": counts}))
 
 
-def _category_bars(column: Categories, variable: Variable | None) -> go.Figure:
+def _category_bars(column: Categories, variable: Variable | None, height: int) -> Chart:
     """Categories that are merged into `other` are grey."""
     counts = category_counts(column, MOST_BARS)
     states = dict(zip(counts, state_of_labels(variable, counts), strict=True)) if variable else {}
@@ -60,15 +61,14 @@ def _category_bars(column: Categories, variable: Variable | None) -> go.Figure:
         customdata=[tick(label, 40) for label in labels],
         hovertemplate=hover(_("{label}: {rows} rows", label="%{customdata}", rows="%{x:,}")),
     )
-    ticks = [tick(label, 26, 2 if len(labels) <= 4 else 1) for label in labels]
-    figure = go.Figure(bars, {"height": 50 + 19 * len(labels)})
-    figure.update_yaxes(tickvals=list(range(len(labels))), ticktext=ticks, autorange="reversed", showgrid=False)
+    ticks = [tick(label, 52 if len(labels) <= 4 else 26, most_lines=1) for label in labels]
+    figure = in_rows(go.Figure(bars), ticks, (height - 60) // max(1, len(labels)), barcornerradius=1)
     if column.distinct > len(labels):
         _caption(figure, _("the commonest {shown} of {total:,}", shown=len(labels), total=column.distinct))
-    return figure
+    return Chart(figure, lambda: pd.DataFrame({"category": labels, "rows": [counts[label] for label in labels]}))
 
 
-def cell_map(grid: Grid, column: Column | None, unit: str, height: int = 360) -> go.Figure:
+def cell_map(grid: Grid, column: Column | None, unit: str, height: int = 360) -> Chart:
     """Each cell coloured by a column, or by its points. Where cells are finer than pixels, one stands for several."""
     values, colours = (grid.points, _gradient()) if column is None else _cell_colours(column)
     step = grid.size * np.ceil((max(np.ptp(grid.x), np.ptp(grid.y)) / grid.size + 1) / MOST_CELLS_ACROSS)
@@ -79,9 +79,15 @@ def cell_map(grid: Grid, column: Column | None, unit: str, height: int = 360) ->
     shift = (step - grid.size) / 2
     cells = go.Heatmap(z=raster, x0=grid.x.min() + shift, dx=step, y0=grid.y.min() + shift, dy=step, xgap=gap, ygap=gap)
     cells.update(hoverongaps=False, hovertemplate="%{z:.4~g}<extra></extra>", colorbar_thickness=12).update(colours)
-    figure = styled(go.Figure(cells), height, margin={"l": 8, "r": 8, "t": 8, "b": 8})
+    figure = styled(go.Figure(cells), height)
     axes = {"showgrid": False, "zeroline": False, "ticksuffix": literal(unit), "constrain": "domain"}
-    return figure.update_xaxes(**axes).update_yaxes(**axes, scaleanchor="x")
+    figure.update_xaxes(**axes).update_yaxes(**axes, scaleanchor="x")
+
+    def numbers() -> pd.DataFrame:
+        own = np.array([*column.labels, None])[column.codes] if isinstance(column, Categories) else values
+        return pd.DataFrame({"x": grid.x, "y": grid.y, "value": own})
+
+    return Chart(figure, numbers)
 
 
 def _gradient() -> dict[str, object]:

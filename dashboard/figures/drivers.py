@@ -10,11 +10,10 @@ from plotly.subplots import make_subplots
 
 from dashboard.figures.colours import BLUE, GREY, ORANGE
 from dashboard.figures.labels import literal, tick
-from dashboard.figures.style import named_axis, rows_height, styled
+from dashboard.figures.style import Chart, axis_label, in_rows
 from engine.narrative.drivers import describe_direction
 from engine.text import N_, _
 
-NAME_WIDTH = 30
 SCALE_HEIGHT = 11
 PANELS = {
     "information": (N_("Mutual information (bits)"), ".3~f"),
@@ -30,18 +29,18 @@ KEY = {
 FINE_TO_COARSE = ["#1F5FAE", "#7FB8A4", ORANGE]
 
 
-def drivers_plot(table: pd.DataFrame, scales: Sequence[str]) -> go.Figure:
+def drivers_plot(table: pd.DataFrame, scales: Sequence[str]) -> Chart:
     """From `inference.drivers`: a dot with its interval for each scale, in a band for each variable."""
     names = list(table["variable"].unique())
-    table = table.assign(
+    marks = table.assign(
         symbol=table["direction"].map(SYMBOLS).fillna("circle"), band=table["variable"].map(names.index)
     )
     colours = sample_colorscale(FINE_TO_COARSE, len(scales)) if len(scales) > 1 else [BLUE]
     offsets = (np.arange(len(scales)) - (len(scales) - 1) / 2) * 0.8 / len(scales)
-    figure = make_subplots(cols=len(PANELS), shared_yaxes=True, horizontal_spacing=0.04)
+    figure = make_subplots(cols=len(PANELS), shared_yaxes=True, horizontal_spacing=0.08)
     for column, (measure, (title, form)) in enumerate(PANELS.items(), 1):
         for scale, colour, offset in zip(scales, colours, offsets, strict=True):
-            own = table[table["scale"] == scale]
+            own = marks[marks["scale"] == scale]
             whiskers = {
                 "array": own[f"{measure}_high"] - own[measure],
                 "arrayminus": own[measure] - own[f"{measure}_low"],
@@ -59,15 +58,15 @@ def drivers_plot(table: pd.DataFrame, scales: Sequence[str]) -> go.Figure:
             figure.add_trace(dots, 1, column)
         figure.update_xaxes(title=_(title), tickformat=form, rangemode="tozero", showgrid=True, col=column)
     keys = [
-        (tick(scale, 16, 1), "square", colour) for scale, colour in zip(scales, colours, strict=True) if len(scales) > 1
+        (tick(scale, 30, 1), "square", colour) for scale, colour in zip(scales, colours, strict=True) if len(scales) > 1
     ]
-    keys += [(_(meaning), symbol, GREY) for symbol, meaning in KEY.items() if symbol in set(table["symbol"])]
+    keys += [(_(meaning), symbol, GREY) for symbol, meaning in KEY.items() if symbol in set(marks["symbol"])]
     for name, symbol, colour in keys:
         figure.add_scatter(
             x=[None], y=[None], mode="markers", name=name, marker={"symbol": symbol, "color": colour, "size": 11}
         )
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "fillcolor": GREY, "opacity": 0.09, "line_width": 0}
     bands = [band | {"y0": row - 0.5, "y1": row + 0.5} for row in range(0, len(names), 2)]
-    figure.update_yaxes(named_axis(names, NAME_WIDTH), range=[len(names) - 0.5, -0.5], showgrid=False)
-    height = 40 + rows_height(names, 16 + SCALE_HEIGHT * min(len(scales), 8), NAME_WIDTH)
-    return styled(figure, height, shapes=bands, showlegend=True)
+    row = 16 + SCALE_HEIGHT * min(len(scales), 8)
+    figure = in_rows(figure, list(map(axis_label, names)), row, variables=True, shapes=bands, showlegend=True)
+    return Chart(figure, lambda: table)

@@ -1,5 +1,6 @@
 """A learned network from the inside: one variable's probability table, and the course of the search."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,8 +9,10 @@ import plotly.graph_objects as go
 
 from dashboard.figures.edge_rows import FIRST_ROWS, cell_grid
 from dashboard.figures.labels import literal, tick
-from dashboard.figures.style import hover, styled
+from dashboard.figures.style import Chart, hover, styled
+from engine.inference import describe_finding
 from engine.inference.tables import SPARSE_ROWS
+from engine.model.variable import Variable
 from engine.settings.knowledge import MOST_CASES
 from engine.text import _
 
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
 MOST_NUMBERED = 16  # States, above which percentages no longer fit in their cells.
 
 
-def cpt_plot(network: "Network", name: str, rows: slice = FIRST_ROWS) -> go.Figure:
+def cpt_plot(network: "Network", name: str, rows: slice = FIRST_ROWS) -> Chart:
     """One row for each combination of the parents' states. Those with too few cases to trust are in italics.
 
     Those that hold an opinion are in bold.
@@ -27,8 +30,10 @@ def cpt_plot(network: "Network", name: str, rows: slice = FIRST_ROWS) -> go.Figu
     node = network.index(name)
     shown = network.listed_combinations(node)[rows]
     grid = network.cpt_grid(name).iloc[shown]
-    given = grid.index if network.parents[node] else [(_("All cases"),)]
-    labels = [" · ".join(tick(state, max(14, 60 // len(states)), 1) for state in states) for states in given]
+    parents = [network.variables[parent] for parent in network.parents[node]]
+    given = grid.index if parents else [()]
+    labels = [_given_label(parents, states) for states in given]
+    cases = np.full(len(shown), np.nan)
     if estimation := network.estimation:
         cases = np.ravel(estimation.counts[node].sum(axis=-1))[shown]
         opinions = np.ravel(estimation.opinions[node])[shown] if estimation.opinions else np.zeros(len(shown))
@@ -36,9 +41,26 @@ def cpt_plot(network: "Network", name: str, rows: slice = FIRST_ROWS) -> go.Figu
             cases = np.where(opinions > 0, 0, cases)
         labels = list(map(_with_evidence, labels, cases, opinions))
     chances = grid.to_numpy()
-    words = chances if grid.shape[1] <= MOST_NUMBERED else None
+    words = grid.map("{:.0%}".format).to_numpy() if grid.shape[1] <= MOST_NUMBERED else None
     tip = hover("%{z:.1%}")
-    return cell_grid(chances, labels, list(grid.columns), words=words, form="%{text:.0%}", hovertemplate=tip)
+
+    def numbers() -> pd.DataFrame:
+        names = [parent.name for parent in parents]
+        conditions = ["; ".join(map(describe_finding, names, states)) for states in given]
+        row, column = np.indices(chances.shape).reshape(2, -1)
+        cells = {"given": np.array(conditions)[row], "state": grid.columns[column], "probability": chances.ravel()}
+        return pd.DataFrame({"variable": name, **cells, "given_cases": cases[row]})
+
+    heads = list(map(network.variables[node].label, grid.columns))
+    figure = cell_grid(chances, labels, heads, variables=False, words=words, hovertemplate=tip)
+    return Chart(figure, numbers)
+
+
+def _given_label(parents: Sequence[Variable], states: Sequence[str]) -> str:
+    if not parents:
+        return literal(_("All cases"))
+    width = max(18, 100 // len(parents))
+    return " · ".join(tick(parent.label(state), width, 1) for parent, state in zip(parents, states, strict=True))
 
 
 def _with_evidence(label: str, cases: float, opinion: float) -> str:
@@ -50,7 +72,7 @@ def _with_evidence(label: str, cases: float, opinion: float) -> str:
     return f"<i>{label}  ({cases:.0f})</i>" if cases < SPARSE_ROWS else f"{label}  ({cases:,.0f})"
 
 
-def trace_plot(trace: pd.DataFrame) -> go.Figure:
+def trace_plot(trace: pd.DataFrame) -> Chart:
     """The score after each accepted step of `tables.trace`."""
     steps = [
         literal(action) + (f"<br>{tick(parent, 50)} → {tick(child, 50)}" if parent else "")
@@ -64,6 +86,6 @@ def trace_plot(trace: pd.DataFrame) -> go.Figure:
         hovertemplate=hover(_("{step}<br>Score {score}", step="%{text}", score="%{y:,.1f}")),
     )
     across = {"title": _("Step"), "dtick": 1 if len(trace) < 12 else None}
-    return styled(
-        go.Figure(line), 320, xaxis=across, yaxis={"title": _("Score (higher is better)"), "tickformat": ",~f"}
-    )
+    up = {"title": _("Score (higher is better)"), "tickformat": ",~f"}
+    figure = styled(go.Figure(line), 320, xaxis=across, yaxis=up)
+    return Chart(figure, lambda: trace[["step", "action", "parent", "child", "score"]])

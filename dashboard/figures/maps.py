@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from dashboard.assets import asset
+from dashboard.assets.bundles import map_script
+from dashboard.assets.paper_words import paper_words
 from dashboard.figures.colours import CHANGE_RAMP, ERROR_COLOURS, PALETTE, UNREMARKABLE, VIRIDIS
 from dashboard.figures.graph_data import Json
 from dashboard.figures.map_marks import Marks, packed
@@ -57,9 +60,21 @@ def map_data(panels: Sequence[Panel]) -> Json:
     return {"panels": drawn, "legends": legends, "texts": map_texts()}
 
 
+def map_numbers(panels: Sequence[Panel]) -> pd.DataFrame:
+    """A row for each place of each panel, with its position and the value that colours it."""
+    parts = []
+    for title, found, shown, _marks in panels:
+        values = pd.Series(shown.values)
+        if shown.labels:
+            values = values.map(dict(enumerate(shown.labels)))
+        place = {"x": found.cells.ground.x, "y": found.cells.ground.y}
+        parts.append(pd.DataFrame({"panel": title, "layer": shown.title, **place, "value": values}))
+    return pd.concat(parts)
+
+
 def map_head() -> str:
     """What a page must hold once, before any `map_embed`."""
-    return f"<style>{asset('map.css')}</style>\n<script>{asset('map.js')}</script>"
+    return f"<style>{asset('map.css')}</style>\n<script>{map_script()}</script>"
 
 
 def map_embed(panels: Sequence[Panel], height: int) -> str:
@@ -69,11 +84,10 @@ def map_embed(panels: Sequence[Panel], height: int) -> str:
 
 
 def map_texts() -> dict[str, str]:
-    return {
+    return paper_words() | {
         "zoomOut": _("Zoom out"),
         "zoomIn": _("Zoom in"),
         "fit": _("Fit"),
-        "image": _("Download the map as an image"),
         "fullScreen": _("Full screen"),
         "hint": _("Click a place to load it as findings"),
         "noValue": _("no value"),

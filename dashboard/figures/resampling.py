@@ -7,8 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.figures.colours import BLUE, GREY, ORANGE
-from dashboard.figures.edge_rows import FIRST_ROWS, cell_grid, edge_labels, in_rows
-from dashboard.figures.style import hover, styled
+from dashboard.figures.edge_rows import FIRST_ROWS, cell_grid, edge_labels
+from dashboard.figures.style import Chart, hover, in_rows, styled
 from engine.stability.bootstrap import THRESHOLD
 from engine.stability.verdicts import share
 from engine.text import N_, _
@@ -22,7 +22,7 @@ VARIANT_HEADS = {
 }
 
 
-def bootstrap_plot(confidence: pd.DataFrame, threshold: float = THRESHOLD, rows: slice = FIRST_ROWS) -> go.Figure:
+def bootstrap_plot(confidence: pd.DataFrame, threshold: float = THRESHOLD, rows: slice = FIRST_ROWS) -> Chart:
     """A bar for each pair of `evidence.confidence`. Its solid part is the share that settled the direction shown."""
     shown, figure = confidence.iloc[rows].reset_index(drop=True), go.Figure()
     template = N_("Linked in {either} of resamples<br>Direction settled as shown in {forward}, the other way in {back}")
@@ -40,10 +40,12 @@ def bootstrap_plot(confidence: pd.DataFrame, threshold: float = THRESHOLD, rows:
     )
     figure.add_vline(threshold, line={"color": GREY, "dash": "dash", "width": 2})
     axis = {"title": _("Share of resamples with the link"), "tickformat": ".0%", "range": [0, 1.01], "dtick": 0.1}
-    return in_rows(figure, edge_labels(shown[["parent", "child"]].to_numpy()), xaxis=axis, barmode="overlay")
+    labels = edge_labels(shown[["parent", "child"]].to_numpy())
+    figure = in_rows(figure, labels, variables=True, xaxis=axis, barmode="overlay")
+    return Chart(figure, lambda: shown[["parent", "child", "confidence", "forward", "backward", "learned"]])
 
 
-def sensitivity_heatmap(shares: pd.DataFrame, rows: slice = FIRST_ROWS) -> go.Figure:
+def sensitivity_heatmap(shares: pd.DataFrame, rows: slice = FIRST_ROWS) -> Chart:
     """Each pair of `evidence.sensitivity` by kind of change. Pairs outside the learned network are in italics."""
     shown = shares.iloc[rows]
     kinds = [kind for kind in VARIANT_HEADS if kind in shown]
@@ -51,12 +53,15 @@ def sensitivity_heatmap(shares: pd.DataFrame, rows: slice = FIRST_ROWS) -> go.Fi
     labels = edge_labels(shown[["parent", "child"]].to_numpy())
     labels = [label if learned else f"<i>{label}</i>" for label, learned in zip(labels, shown["learned"], strict=True)]
     heads, cells = [_(VARIANT_HEADS[kind]) for kind in kinds], shown[kinds].to_numpy(float)
-    return cell_grid(cells, labels, heads, words=shown[kinds].map(share).to_numpy())
+    figure = cell_grid(cells, labels, heads, words=shown[kinds].map(share).to_numpy())
+    links = shown.set_index(["parent", "child", "learned"])[kinds].rename_axis(columns="change")
+    return Chart(figure, lambda: pd.Series(links.stack(), name="share").reset_index())
 
 
-def distance_plot(distances: Sequence[int]) -> go.Figure:
+def distance_plot(distances: Sequence[int]) -> Chart:
     """How far apart the graphs of two orders are, from `sensitivity.pairwise_distances`."""
     values, counts = np.unique(distances, return_counts=True)
     bars = go.Bar(x=values, y=counts, width=0.8, hovertemplate=hover("%{x}: %{y}"))
     across = {"title": _("Links in which two orders' networks differ"), "range": [-0.5, max(values, default=0) + 4.5]}
-    return styled(go.Figure(bars), 300, xaxis=across, yaxis_title=_("Pairs of orders"))
+    figure = styled(go.Figure(bars), 300, xaxis=across, yaxis_title=_("Pairs of orders"))
+    return Chart(figure, lambda: pd.DataFrame({"differing_links": values, "pairs": counts}))

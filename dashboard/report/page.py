@@ -3,12 +3,11 @@
 from datetime import date
 from itertools import count
 
-import plotly.graph_objects as go
 from markupsafe import Markup
-from plotly.offline import get_plotlyjs
 
+from dashboard.figures.chart_data import chart_embed, chart_head
 from dashboard.figures.graph import Graph
-from dashboard.figures.graph_export import INK, graph_embed, graph_head, graph_svg
+from dashboard.figures.graph_export import graph_embed, graph_head, graph_svg
 from dashboard.figures.maps import map_embed, map_head
 from dashboard.report.maps import HEIGHT, report_map
 from dashboard.report.pictures import plots, printable, report_graph
@@ -18,17 +17,6 @@ from engine.narrative import write_report
 from engine.narrative.blocks import Picture
 from engine.runs import Run
 from engine.text import _, language
-
-WIDTH = 860  # Plotly does not redraw for print, so plots have one width, which the style sheet scales to the paper.
-_AXIS = {
-    "gridcolor": "#E6EAF0",
-    "zerolinecolor": "#C9D1DC",
-    "title": {"standoff": 10, "font_size": 13},
-    "ticklabelstandoff": 6,
-}
-_LOOK = go.layout.Template(
-    layout={"font": {"family": "system-ui, sans-serif", "color": INK}, "xaxis": _AXIS, "yaxis": _AXIS}
-)
 
 
 def html_report(run: Run, scale: str | None = None, about: Scenario | None = None) -> str:
@@ -41,12 +29,14 @@ def html_report(run: Run, scale: str | None = None, about: Scenario | None = Non
             next(maps)
             text, panels = report_map(run, picture)
             return Markup("<p>{}</p>{}").format(text, Markup(map_embed(panels, HEIGHT)))
-        figures = plots(run, picture)
-        drawn = [_plot(figure, WIDTH // len(figures), f"plot-{next(numbers)}") for figure in figures]
+        drawn = [
+            Markup(chart_embed(chart, f"figure_{next(numbers) + 1}", picture.caption, run.presentation.short_names))
+            for chart in plots(run, picture)
+        ]
         return Markup('<div class="plots">{}</div>').format(Markup().join(drawn))
 
     body = passage_html(write_report(run, scale, about), draw)
-    plotly = f"<script>{get_plotlyjs()}</script>" if next(numbers) else ""
+    plotly = chart_head() if next(numbers) else ""
     mapping = map_head() if next(maps) else ""
     head = Markup(passage_style() + graph_head() + mapping + plotly)
     title, footer = _("{name}: report", name=run.name), _("Written by Bayescape on {date}.", date=date.today())
@@ -60,9 +50,3 @@ def _graph(graph: Graph) -> Markup:
     cut = _("On paper, {shown} of the {total:,} variables are shown.", shown=len(part.nodes), total=len(graph.nodes))
     page = Markup('<div class="still">{}<p class="note">{}</p></div>{}')
     return page.format(Markup(graph_svg(part)), "" if part == graph else cut, Markup(graph_embed(graph)))
-
-
-def _plot(figure: go.Figure, width: int, name: str) -> Markup:
-    figure.update_layout(template=_LOOK, width=width, font_size=13)
-    config = {"displayModeBar": False, "responsive": False}
-    return Markup(figure.to_html(config=config, include_plotlyjs=False, full_html=False, div_id=name))

@@ -3,14 +3,13 @@
 from dataclasses import replace
 from itertools import accumulate
 
-import plotly.graph_objects as go
-
 from dashboard.figures.across_scales import presence_heatmap
 from dashboard.figures.drivers import drivers_plot
 from dashboard.figures.edge_graphs import learned_graph
 from dashboard.figures.graph import Graph
 from dashboard.figures.graph_views import Display, candidates
 from dashboard.figures.resampling import bootstrap_plot
+from dashboard.figures.style import Chart
 from dashboard.figures.validation import calibration_plot, roc_plot
 from dashboard.figures.whatif import answer_bars, side_by_side, tornado
 from engine.inference import Scenario, ask, compare_scenarios, distinct_influences, drivers
@@ -25,9 +24,10 @@ PRINTED_NODES = 30
 PRINTED_LETTERS = 900
 
 
-def plots(run: Run, picture: Picture) -> list[go.Figure]:
+def plots(run: Run, picture: Picture) -> list[Chart]:
     """The plots of any picture but the graph, to be set side by side."""
     network = run.network(picture.scale)
+    variables = network.variables
     match picture.kind, picture.subject:
         case "presence", _:
             return [presence_heatmap(evidence.presence(run), slice(MOST_LINKS))]
@@ -36,17 +36,16 @@ def plots(run: Run, picture: Picture) -> list[go.Figure]:
             return [bootstrap_plot(links[links["learned"]], rows=slice(-MOST_LINKS, None))]
         case "scenarios", dict() as scenarios:
             asked = {name: scenario for name, scenario in scenarios.items() if scenario.target}
-            return [side_by_side(compare_scenarios(run.network, asked), "scenario")]
+            return [side_by_side(compare_scenarios(run.network, asked), "scenario", variables)]
         case "answer", Scenario() as scenario:
-            return [answer_bars(ask(network, scenario), bool(scenario.findings or scenario.interventions))]
+            return [answer_bars(ask(network, scenario), bool(scenario.findings or scenario.interventions), variables)]
         case "influence", Scenario() as scenario:
-            return [
-                tornado(distinct_influences(network, scenario, MOST_INFLUENCES), ask(network, scenario).probability)
-            ]
+            influences = distinct_influences(network, scenario, MOST_INFLUENCES)
+            return [tornado(influences, ask(network, scenario).probability, variables)]
         case "drivers", Scenario() as scenario:
             return [drivers_plot(leading(drivers(networks_of(run), scenario)), run.scales)]
         case "curves", Validation() as validation:
-            return [roc_plot(validation), calibration_plot(validation)]
+            return [roc_plot(validation, variables), calibration_plot(validation, variables)]
     raise ValueError(f"There is no plot of the kind {picture.kind}.")
 
 

@@ -6,7 +6,7 @@ import socket
 import threading
 import tomllib
 import webbrowser
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -19,6 +19,7 @@ from starlette.routing import Route
 from streamlit.web.bootstrap import load_config_options
 
 from dashboard.assets import GRAPH_SCRIPT_URL, graph_script
+from dashboard.assets.bundles import CHART_SCRIPT_URL, PLOTLY_URL, chart_script, plotly_script
 from dashboard.server import hosting
 from dashboard.server.guard import Guard
 from dashboard.server.preparing import prepare_in_background
@@ -37,7 +38,9 @@ def run_server(site: hosting.Site, host: str, port: int | None, token: str | Non
     listener = _listen(host, port)
     port = listener.getsockname()[1]
     load_config_options({**streamlit_options(), "server.address": host, "server.port": port})
-    app = st.App(HERE / "app.py", routes=[Route(GRAPH_SCRIPT_URL, _serve_graph_script)], on_script_error=show_failure)
+    routes = [_script(GRAPH_SCRIPT_URL, graph_script), _script(CHART_SCRIPT_URL, chart_script)]
+    routes.append(_script(PLOTLY_URL, plotly_script, "private, max-age=31536000, immutable"))
+    app = st.App(HERE / "app.py", routes=routes, on_script_error=show_failure)
     names = frozenset({"localhost", host.lower(), socket.gethostname().lower()} if site.shared else {"localhost"})
     guard = Guard(app, names, token, uploads=site.folder is not None)
 
@@ -89,5 +92,8 @@ def _address(host: str, port: int, token: str | None) -> str:
     return f"http://{name}:{port}/" + (f"?{urlencode({'token': token})}" if token else "")
 
 
-def _serve_graph_script(request: Request) -> Response:
-    return Response(graph_script(), media_type="text/javascript")
+def _script(url: str, source: Callable[[], str], caching: str = "no-cache") -> Route:
+    def serve(request: Request) -> Response:
+        return Response(source(), headers={"Cache-Control": caching}, media_type="text/javascript")
+
+    return Route(url, serve)

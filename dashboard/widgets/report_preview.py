@@ -1,11 +1,11 @@
 """The report on a page, with the dashboard's own graph and plots in place of its pictures."""
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from dashboard.figures.graph_data import Json
 from dashboard.figures.maps import map_data
-from dashboard.report.maps import HEIGHT, report_map
+from dashboard.figures.style import Chart
+from dashboard.report.maps import HEIGHT, ReportMap, report_map
 from dashboard.report.pictures import plots, report_graph
 from dashboard.report.templates import passage_html, passage_style
 from dashboard.session.state import workspace
@@ -23,8 +23,8 @@ def report_preview(run: Run, scale: str, about: Scenario) -> None:
     space, basis = workspace(), (run, scale, about, dict(run.scenarios))
     passage = space.remember("report", basis, lambda: write_report(run, scale, about))
     # Plots are made as the page reaches them, so that the findings show first.
-    made: dict[int, list[go.Figure]] = space.remember("report_plots", basis, dict)
-    maps: dict[int, tuple[str, Json]] = space.remember("report_maps", basis, dict)
+    made: dict[int, list[Chart]] = space.remember("report_plots", basis, dict)
+    maps: dict[int, tuple[ReportMap, Json]] = space.remember("report_maps", basis, dict)
     st.html(passage_style())
     text: Passage = []
     for position, block in enumerate(passage):
@@ -38,11 +38,11 @@ def report_preview(run: Run, scale: str, about: Scenario) -> None:
             graph_panel(graph, "report_graph", about.target)
         elif block.kind == "map":
             if position not in maps:
-                sentence, panels = report_map(run, block)
-                maps[position] = sentence, map_data(panels) | {"height": HEIGHT}
-            sentence, drawing = maps[position]
+                found = report_map(run, block)
+                maps[position] = found, map_data(found.panels) | {"height": HEIGHT}
+            (sentence, panels), drawing = maps[position]
             st.html(passage_html([Text(sentence)]))
-            map_canvas(drawing, f"report_map_{position}", sentence)
+            map_canvas(panels, drawing, f"report_map_{position}", sentence)
         else:
             if position not in made:
                 made[position] = plots(run, block)

@@ -54,7 +54,7 @@ def test_a_saved_graph_brings_in_its_minor_links(browser):
 def test_the_report_draws_its_plots_and_fits_on_paper(open_export):
     page = open_export("bn_report.html")
     assert set(AWKWARD) <= set(page.locator("td").all_text_contents())
-    assert page.locator(".js-plotly-plot .cartesianlayer").count() == page.locator(".plotly-graph-div").count() == 8
+    expect(page.locator(".bs-chart[data-width] .cartesianlayer")).to_have_count(8)
     assert {"<b>x</b>", "![a](b)"} <= set(page.locator("figure.influence .ytick").all_text_contents())
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 680, "height": 900})

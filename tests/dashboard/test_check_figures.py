@@ -21,7 +21,9 @@ def test_the_heat_map_puts_widespread_edges_first_and_marks_the_gaps():
         ("c", "d", "middle", "present", 1.0, None),
         ("c", "d", "coarse", "reversed", 1.0, None),
     ]
-    figure = presence_heatmap(pd.DataFrame(cells, columns=["parent", "child", "scale", "status", "gain", "survival"]))
+    figure = presence_heatmap(
+        pd.DataFrame(cells, columns=["parent", "child", "scale", "status", "gain", "survival"])
+    ).figure
     assert figure.layout.yaxis.ticktext == ("c → d", "a → b")
     assert (figure.data[0].z > 0).tolist() == [[True, True, True], [True, False, False]]
     marks = {trace.name: (*trace.x, *trace.y) for trace in figure.data[2:]}
@@ -38,7 +40,7 @@ def test_long_names_take_two_lines_and_keep_their_ends():
 def test_the_bootstrap_plot_parts_missed_links_from_learned_ones():
     links = [("a", "b", 0.9, 0.5, 0.1, True), ("b", "c", 0.8, 0.2, 0.0, False)]
     columns = ["parent", "child", "confidence", "forward", "backward", "learned"]
-    figure = bootstrap_plot(pd.DataFrame(links, columns=columns), 0.75)
+    figure = bootstrap_plot(pd.DataFrame(links, columns=columns), 0.75).figure
     assert [(*bar.y, *bar.x) for bar in figure.data[:4]] == [(0, 0.9), (0, 0.5), (1, 0.8), (1, 0.2)]
     assert figure.layout.shapes[0].x0 == 0.75
 
@@ -71,7 +73,7 @@ def test_the_stable_graph_follows_its_threshold():
 
 def test_a_probability_table_is_drawn_with_its_cases(asia_run):
     network = asia_run.network()
-    figure = cpt_plot(network, "xray")
+    figure = cpt_plot(network, "xray").figure
     assert figure.data[0].z == pytest.approx(network.cpt_grid("xray").to_numpy())
     cases = network.cpt("xray").groupby("parent_states", sort=False)["count"].sum()
     assert all(label.endswith(f"({n:,})") for label, n in zip(figure.layout.yaxis.ticktext, cases, strict=True))
@@ -79,6 +81,6 @@ def test_a_probability_table_is_drawn_with_its_cases(asia_run):
 
 def test_two_states_need_one_curve(asia_run):
     result = engine.validate(asia_run, "lung").checks.validations[0]
-    (curve,) = roc_plot(result).data
+    (curve,) = roc_plot(result).figure.data
     assert curve.name.startswith("yes (AUC")
-    assert confusion_plot(result).data[0].customdata.sum() == 10_000
+    assert confusion_plot(result).figure.data[0].customdata.sum() == 10_000

@@ -11,7 +11,7 @@ import pytest
 import rasterio
 
 import engine
-from dashboard.assets import asset
+from dashboard.assets.bundles import map_script
 from dashboard.figures.map_marks import marks_of
 from dashboard.figures.maps import Panel, map_data, map_embed, map_texts
 from dashboard.widgets.maps import view
@@ -69,7 +69,7 @@ def test_every_layer_leads_with_its_sentence_and_survives_a_restart(space, open_
 
 def test_scales_side_by_side_give_the_total_that_the_headline_gives(space, open_page, text_of, run, monkeypatch):
     drawn = []
-    monkeypatch.setattr(view, "map_canvas", lambda data, *rest: drawn.extend(data["panels"]))
+    monkeypatch.setattr(view, "map_canvas", lambda panels, data, *rest: drawn.extend(data["panels"]))
     space.keep(run)
     space.question = Scenario(target="erosion", findings={"cover": "bare"}, scale="fine")
     space.choices |= {"view": "map", "scale": "fine", "all_scales": "yes"}
@@ -141,4 +141,4 @@ def test_no_name_can_close_the_script(run):
 
 
 def test_the_maps_script_takes_every_text_from_python():
-    assert set(re.findall(r"\btexts\.(\w+)", asset("map.js"))) == map_texts().keys()
+    assert set(re.findall(r"\btexts\.(\w+)", map_script())) | {"page", "column"} == map_texts().keys()

@@ -8,6 +8,7 @@ from dashboard.widgets.setup import parameters
 from engine.settings import Settings, automatic_values
 from engine.settings.data import READING, SHAPING
 from sample_data import SAMPLES
+from tests.dashboard.charts import charts_on
 
 
 @pytest.fixture
@@ -49,7 +50,7 @@ def test_an_edit_is_kept_drawn_and_undone(open_tab, space, text_of):
     app.selectbox(key="binning").select("At equal frequency").run()
     app = open_tab()
     assert "9 bins of equal frequency" in text_of(app)
-    assert app.get("plotly_chart")[0].proto.spec.count('"type":"line"') == 8
+    assert charts_on(app)[0].count('"type":"line"') == 8
     app.button(key="all_automatic").click().run()
     assert (space.settings.bins, space.settings.binning) == (None, None)
 

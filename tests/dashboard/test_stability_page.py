@@ -10,6 +10,7 @@ from engine.narrative.drivers import DIRECTIONS
 from engine.stability.bootstrap import Tallies, Tally
 from engine.stability.checks import Checks
 from sample_data import ASIA_NETWORK, SAMPLES
+from tests.dashboard.charts import charts_on
 
 FOLDS = ["across_scales", "drivers_by_scale", "bootstrap", "settings", "orders", "prediction", "recovery", "compare"]
 AWKWARD = ["<b>x</b>", "</script>", "![a](b)", "<= 3", "=1+1", "href_count", "../x", "高"]
@@ -91,7 +92,7 @@ def test_the_threshold_decides_which_edges_are_stable(scaled, unfold):
     for count in (1, 3):
         table = page.choose("stable_threshold_3", count / 3).dataframe[-1].value
         assert list(table["stable"]) == list(table["count"] >= count)
-    assert len(page.choose("scales_view", "blanket").get("plotly_chart")) == 2
+    assert len(charts_on(page.choose("scales_view", "blanket"))) == 2
 
 
 def test_the_averaged_network_is_adopted_for_review(scaled, space, unfold, text_of):
@@ -124,7 +125,7 @@ def test_validation_shows_its_figures_and_three_plots(asia_run, space, unfold, t
     app = page.press("validate")
     (result,) = space.run.checks.validations
     assert result.target == "dysp" and f"{result.accuracy:.1%}" in text_of(app)
-    assert len(app.get("plotly_chart")) == 3
+    assert len(charts_on(app)) == 3
 
 
 def test_a_copy_without_rows_says_what_validation_needs(asia_run, space, unfold, text_of):
@@ -169,9 +170,7 @@ def test_awkward_names_never_reach_markdown_or_html(space, unfold):
     space.keep(fully_checked({"a": rows, "<b>x</b>": rows[:500]}, AWKWARD[-1]))
     app = unfold(*FOLDS).app
     assert not any("<b>x</b>" in part.proto.body for part in app.get("html"))
-    assert not any(
-        "\\u003cb\\u003ex" in part.proto.spec or "<b>x" in part.proto.spec for part in app.get("plotly_chart")
-    )
+    assert not any("\\u003cb\\u003ex" in figure or "<b>x" in figure for figure in charts_on(app))
     labels = [part.value for part in app.markdown] + [part.label for part in (*app.button, *app.selectbox)]
     assert not any(name in label for name in AWKWARD for label in labels)
 

@@ -139,7 +139,8 @@ def test_an_arrow_that_turns_between_scales_does_not_pass_for_a_scale_effect():
     assert table["direction_low"].tolist() == pytest.approx([0.48, 0.48], abs=0.03)
     assert table["direction_high"].tolist() == pytest.approx([0.78, 0.78], abs=0.03)
     assert all(
-        "with the directions in doubt" in text for text in side_by_side(table.reset_index(), "scale").data[-1].text
+        "with the directions in doubt" in text
+        for text in side_by_side(table.reset_index(), "scale").figure.data[-1].text
     )
 
 
@@ -165,7 +166,7 @@ def test_rows_compared_like_for_like_are_the_stratified_share():
     assert answer.like_for_like.share == pytest.approx(stratified, abs=1e-3) == pytest.approx(0.6, abs=0.03)
     assert answer.like_for_like.alike_in == ["soil"] and answer.row_share > 0.7
     assert answer.rows_disagree and f"to {stratified:.0%} (" in answer.sentence
-    assert [bar.name for bar in answer_bars(answer).data] == ["Before"]
+    assert [bar.name for bar in answer_bars(answer).figure.data] == ["Before"]
     assert "Learning with green as the target would serve this question." in answer.notes
     assert compare_networks({"all": run.network()}, WATER)["like_for_like"][0] == answer.like_for_like.share
 
@@ -216,4 +217,4 @@ def test_a_ranked_bar_that_the_rows_contradict_gives_their_share():
     assert ranking.loc["rain", "high_rows_share"] == table["green"][table["rain"] == "yes"].eq("yes").mean()
     assert np.isnan(ranking.loc["soil", "high_rows_share"])
     assert ", but 7" in describe_swing(ranking.loc["rain"], "green")
-    assert "but 7" in tornado(ranking.reset_index(), 0.5).data[-1].text[1]
+    assert "but 7" in tornado(ranking.reset_index(), 0.5).figure.data[-1].text[1]

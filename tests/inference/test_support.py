@@ -53,7 +53,9 @@ def test_where_the_rows_disagree_the_headline_gives_them_first():
     text = to_markdown(explain_what_if(survey(), POOR))
     assert "rely on the rows: 29% to 45%" in text and "credible" not in text
     table = compare_scenarios(survey(), {"poor": POOR})
-    assert "disagree" in table["note"][0] and "37% in 100 rows" in side_by_side(table, "scenario").data[-1].text[0]
+    assert (
+        "disagree" in table["note"][0] and "37% in 100 rows" in side_by_side(table, "scenario").figure.data[-1].text[0]
+    )
 
 
 def test_where_they_agree_the_rows_stand_beside_the_answer():
@@ -87,8 +89,8 @@ def test_bars_give_their_rows_and_are_faint_on_few():
     network = fitted([(), (0,)], smoked=np.repeat([1, 0], [7, 493]), rude=np.repeat([1, 0, 1, 0], [6, 1, 50, 443]))
     top = influences(network, Scenario(target="rude"))
     assert top.loc[0, ["low_rows", "high_rows"]].tolist() == [493, 7]
-    falling, rising, _, label = tornado(top, 0.1).data
-    assert ";7 rows" in label.text[0] and rising.marker.opacity[0] < falling.marker.opacity[0]
+    falling, rising, _, label = tornado(top, 0.1).figure.data
+    assert ">7 rows" in label.text[0] and rising.marker.opacity[0] < falling.marker.opacity[0]
 
 
 def test_a_figure_that_several_variables_share_is_shown_once():

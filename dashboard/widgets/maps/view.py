@@ -89,7 +89,7 @@ def map_section(what_if: WhatIf, wide: bool) -> None:
 
     panels, data = space.remember("map drawing", (shown, wide), draw)
     caption = _caption(what_if, shown)
-    map_canvas(data, "whatif_map", caption.sentence, lambda panel, mark: _click(what_if, panels[panel], mark))
+    map_canvas(panels, data, "whatif_map", caption.sentence, lambda panel, mark: _click(what_if, panels[panel], mark))
     notes = list(caption.notes[1:])
     if any(panel.marks.merged for panel in panels):
         notes.append(_("Places too close to draw apart are shown by their mean, or their commonest state."))

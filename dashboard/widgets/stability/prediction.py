@@ -1,5 +1,6 @@
 """Does the network predict rows that it has not seen?"""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from dashboard.widgets.results import check_button, count_box, variable_picker
 from dashboard.widgets.scales import scale_picker
 from dashboard.widgets.text import figures, label, note
 from engine import narrative
+from engine.model.variable import Variable
 from engine.stability.validation import FOLDS, Validation
 from engine.text import _, joined
 
@@ -31,7 +33,7 @@ def prediction(run: "Run") -> None:
             check_button(_("Test"), _("Testing the predictions"), check, "validate")
     done = {(own.target, own.scale): own for own in run.checks.validations}
     if found := done.pop((target, scale), None):
-        _show(found)
+        _show(found, run.network(scale).variables)
     elif run.study:
         note(_("Each part of the rows is held out in turn, and predicted by a network learned from the others."))
     else:
@@ -42,7 +44,7 @@ def prediction(run: "Run") -> None:
         note(_("Already tested: {targets}.", targets=joined(tests, len(tests))))
 
 
-def _show(found: Validation) -> None:
+def _show(found: Validation, variables: Sequence[Variable]) -> None:
     label(narrative.validation_headline(found))
     figures(
         {
@@ -60,5 +62,5 @@ def _show(found: Validation) -> None:
     for column, (key, (title, plot)) in zip(st.columns(3, gap="medium"), plots.items(), strict=True):
         with column:
             label(title)
-            chart(plot(found), key, title)
+            chart(plot(found, variables), key, title)
     explain("validation", partial(narrative.explain_validation, found), _("Explain this test"))

@@ -13,6 +13,7 @@ TEMPLATES: dict[str, str | tuple[str, str]] = {
     "cannot_read": N_("Cannot read {table}: {cause}."),
     "not_a_source": N_("Cannot read a {kind}. Give a path, a DataFrame, or a dict of them by scale."),
     "too_large": N_("{table} is over the limit of 1 GB a file, counted after unpacking."),
+    "too_large_on_disk": N_("{table} is over the limit of 4 GB for a file on disk, counted after unpacking."),
     "out_of_memory": N_("{table} unpacks to more than this computer's memory holds."),
     "too_wide": N_("{table} has {columns:,} columns. The limit is {limit:,} variables."),
     "too_many_tables": N_("{table} holds {tables:,} tables. The limit is {limit} scales."),

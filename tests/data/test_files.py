@@ -217,8 +217,8 @@ def test_open_files_and_buffers(write):
 def test_a_parquet_file_of_too_many_numbers_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 50_000)
     monkeypatch.delattr("pyarrow.parquet.ParquetFile.iter_batches")
-    pd.DataFrame({"a": [1] * 4_000, "b": [2] * 4_000}).to_parquet(tmp_path / "t.parquet")
-    with pytest.raises(InputError, match="limit of 1 GB"):
+    pd.DataFrame({"a": [1] * 16_000, "b": [2] * 16_000}).to_parquet(tmp_path / "t.parquet")
+    with pytest.raises(InputError, match="limit of 4 GB"):
         read_table(tmp_path / "t.parquet")
 
 
@@ -299,7 +299,14 @@ def test_the_size_limit_counts_after_unpacking(write, tmp_path, monkeypatch):
     large.to_csv(tmp_path / "t.csv")
     for path in tmp_path.iterdir():
         with pytest.raises(InputError, match="limit of 1 GB"):
-            read_table(path)
+            read_table(io.BytesIO(path.read_bytes()))
+    for packed in ("t.xlsx", "t.csv.gz"):
+        with pytest.raises(InputError, match="limit of 1 GB"):
+            read_table(tmp_path / packed)
+    assert len(read_table(tmp_path / "t.csv")) == 20_000
+    pd.concat([large, large]).to_csv(tmp_path / "t.csv")
+    with pytest.raises(InputError, match="limit of 4 GB"):
+        read_table(tmp_path / "t.csv")
 
 
 def test_the_limit_on_variables(write, study_of):

@@ -92,10 +92,13 @@ def _unsuited(name: str, column: Column) -> Note | None:
     if len(_EMAIL.findall(" ".join(column.labels[:10_000]))) >= max(3, min(distinct, 10_000) / 10):
         return Note.of("addresses")
     # In a tiny table, twelve months are no sign of an identifier.
-    scattered = distinct > 100 and sum(count for count in column.counts if count < _FEW_ROWS) > filled / 2
-    if distinct == filled > 12 or scattered or distinct > max(20, filled / 2):
+    if distinct == filled > 12 or distinct > max(20, filled / 2) or _scattered(column, filled):
         return Note.of("free_text", distinct=distinct, rows=filled)
     return None
+
+
+def _scattered(column: Categories, filled: int) -> bool:
+    return column.distinct > 100 and sum(count for count in column.counts if count < _FEW_ROWS) > filled / 2
 
 
 def _fingerprint(column: Column) -> object:

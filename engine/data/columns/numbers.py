@@ -51,8 +51,10 @@ def may_be_numbers(cells: pa.ChunkedArray) -> bool:
     """A quick look at a spread of cells, so that plain text is never parsed in full."""
     if len(cells) <= 10 * _SAMPLE:
         return True
-    sample = cells.take(np.linspace(0, len(cells) - 1, _SAMPLE, dtype=np.intp)).combine_chunks()
-    digits = read_digits(sample, np.arange(_SAMPLE))
+    # `take` would first join all the chunks.
+    sample = pa.array([cells[row] for row in np.linspace(0, len(cells) - 1, _SAMPLE, dtype=np.intp)], cells.type)
+    spellings = sample.dictionary_encode()
+    digits = read_digits(spellings.dictionary, spellings.indices.to_numpy())
     return digits.word_cells < _SAMPLE / 2 or bool(np.isfinite(digits.with_point).any())
 
 
@@ -86,17 +88,20 @@ def read_plain_digits(cells: pa.ChunkedArray) -> Digits | None:
 
 def read_plain(cells: pa.ChunkedArray, decimals: bool) -> Floats | None:
     """None if any cell is something else: a word, a code such as 007, or a decimal where none is expected."""
-    filled = pc.if_else(pc.binary_length(cells).cast(pa.bool_()), cells, None)
+    has_text = pc.binary_length(cells).cast(pa.bool_())
+    filled = cells if pc.all(has_text).as_py() else pc.if_else(has_text, cells, None)
     try:
-        values: Floats = filled.cast(pa.float64() if decimals else pa.int64()).to_numpy().astype(np.float64, copy=False)
+        numbers = filled.cast(pa.float64() if decimals else pa.int64())
     except pa.ArrowInvalid:
         return None
+    values: Floats = numbers.cast(pa.float64(), safe=False).to_numpy()
     if np.count_nonzero(np.isfinite(values)) + filled.null_count < len(values):
         return None
     if decimals:
         return values
     padded = pc.sum(pc.starts_with(cells, "0"), min_count=0).as_py() > pc.sum(pc.equal(cells, "0"), min_count=0).as_py()
-    return None if padded or np.fmax.reduce(np.abs(values), initial=0) >= 1e15 else values
+    largest = max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
+    return None if padded or largest >= 1e15 else values
 
 
 def read_digits(spellings: pa.Array, codes: Integers, units: bool = True) -> Digits:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from engine.data.columns.column import Categories, Column, Numbers, fold, tidy
 from engine.data.columns.dates import look_like_dates, take_date_part
@@ -203,9 +205,11 @@ def _to_categories(column: Categories, own: ColumnSettings, markers: frozenset[s
 def _in_one_case(joined: str, markers: frozenset[str]) -> bool:
     """Whether there is nothing to merge or to blank. This spares folding each of a million identifiers."""
     lower = joined.lower()
-    return joined in (lower, joined.upper()) and not re.search(
-        rf"\|(?:{'|'.join(map(re.escape, markers))})\|", f"|{lower}|"
-    )
+    if joined != lower and joined != joined.upper():
+        return False
+    # Arrow's engine reads the text once, however many markers there are.
+    pattern = rf"\|(?:{'|'.join(map(re.escape, markers))})\|"
+    return not pc.match_substring_regex(pa.scalar(f"|{lower}|", pa.large_string()), pattern).as_py()
 
 
 def _spelling_key(label: str) -> str:

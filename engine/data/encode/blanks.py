@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import scipy
 
 from engine.data.columns.column import Column
 from engine.data.encode.categories import added_label
+from engine.data.threads import for_each
 from engine.errors import InputError
 from engine.model.encoded import Counts, Encoded
 from engine.model.variable import MAX_STATES, UNOBSERVED, Variable
@@ -57,11 +59,12 @@ def settle_blanks(
         return table
     variables, codes, classic = list(table.variables), table.codes.copy(), settings.preset == "classic"
     level = FALSE_ALARMS / (len(incomplete) * len(columns))
+    totals = for_each(partial(table.tally, size=UNOBSERVED + 1), table.codes, table.rows)
     for position in incomplete:
         variable, column = variables[position], columns[position]
         rule, facts = settings.blank_rule(variable.name), {"column": variable.name, "count": column.blank_cases}
         undecided = rule == "auto" and not classic and variable.missing_state is None
-        tell = _clearest_tell(table, position, level) if undecided else None
+        tell = _clearest_tell(table, totals, position, level) if undecided else None
         if column.distinct and (rule == "infer" or (undecided and tell is None)):
             notes[position].append(Note.of("blanks_inferred" if rule == "infer" else "blanks_tell_nothing", **facts))
             variables[position] = variable.without_blank_state()  # An earlier run's variable may have one.
@@ -95,13 +98,18 @@ def _with_blank_state(variable: Variable, apart: bool) -> Variable:
     return replace(variable, states=states, means=means, missing_state=state, blank_apart=apart and state > 0)
 
 
-def _clearest_tell(table: Encoded, position: int, level: float) -> Tell | None:
-    """Only the other variables' values are looked at, so blanks that are merely shared tell nothing."""
-    blank = (table.codes[position] == UNOBSERVED).astype(np.uint16) << 8
+def _clearest_tell(table: Encoded, totals: Sequence[Counts], position: int, level: float) -> Tell | None:
+    """Only the other variables' values are looked at, so blanks that are merely shared tell nothing.
+
+    `totals` has each variable's states in all the rows, so only the blank rows need counting.
+    """
+    rows = np.flatnonzero(table.codes[position] == UNOBSERVED)
+    weights = table.weights.values[rows] if table.weights else None
     best, most = None, 0.0
     for other in table.by_name:
         variable = table.variables[other]
-        counts = table.tally(blank | table.codes[other], 512).reshape(2, 256)[:, : len(variable.states)]
+        in_blanks = np.bincount(table.codes[other].take(rows), weights, UNOBSERVED + 1)
+        counts = np.array([totals[other] - in_blanks, in_blanks])[:, : len(variable.states)]
         if not counts.any(axis=1).all():
             continue
         rest, blanks = counts / counts.sum(axis=1, keepdims=True)

@@ -18,21 +18,21 @@ def range_labels(column: Numbers, cuts: Sequence[float], exact: bool = False) ->
 
     The two outer ends are rounded outward, unless they are to be `exact`: the largest value may be someone's salary.
     """
-    values = column.tally[0].tolist()
+    values = column.tally[0]
     limits = outer_limits(column, cuts)
     labels = []
     after_single = True  # The first bin, like one that follows a lone value, starts at its own lowest value.
-    ends = zip(pairwise(bin_edges(column, cuts)), [values[0], *cuts], [*cuts, values[-1]], strict=True)
+    ends = zip(pairwise(bin_edges(column, cuts)), [values.item(0), *cuts], [*cuts, values.item(-1)], strict=True)
     for position, ((start, stop), low, high) in enumerate(ends):
         tolerance = 0 if column.whole else (high / 2 - low / 2) / 50
         if position == 0:
             low = rounded_within(low, tolerance, ROUND_FLOOR) if exact else limits[0]
         elif after_single and stop > start:
-            lowest = rounded_within(values[start], tolerance, ROUND_FLOOR)
+            lowest = rounded_within(values.item(start), tolerance, ROUND_FLOOR)
             if lowest > low:
                 low = lowest
             elif exact or column.whole:
-                low = values[start]
+                low = values.item(start)
         elif column.whole and math.floor(low) < math.floor(high):
             low = np.floor(low) + 1
         if position == len(cuts):
@@ -43,7 +43,7 @@ def range_labels(column: Numbers, cuts: Sequence[float], exact: bool = False) ->
         if hidden and position:
             low = cuts[-1] + 1 if column.whole and cuts[-1].is_integer() else cuts[-1]
         after_single = stop - start == 1 and not (hidden and low < high)
-        labels.append(spell(values[start]) if after_single else f"{spell(low)} to {spell(high)}")
+        labels.append(spell(values.item(start)) if after_single else f"{spell(low)} to {spell(high)}")
     return labels
 
 

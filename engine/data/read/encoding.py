@@ -17,7 +17,8 @@ _WORD = re.compile(rb"[^\t-?]+")
 def find_encoding(content: bytes) -> str | None:
     """None if it is not text. Each word is shown to chardet once: thousands of equal labels look like no language."""
     lines = io.BytesIO(content)
-    sample = b"".join(chain(islice(lines, 40), islice((line for line in lines if not line.isascii()), 2_000)))
+    telling = () if content.isascii() else (line for line in lines if not line.isascii())
+    sample = b"".join(chain(islice(lines, 40), islice(telling, 2_000)))
     words = b",".join(dict.fromkeys(_WORD.findall(sample, 0, 1 << 22)))
     found = chardet.detect_all(words, ignore_threshold=True, include_encodings=_ENCODINGS, compat_names=False)
     return max(found, key=lambda guess: guess["confidence"] * _PRIORS.get(guess["encoding"] or "", 1))["encoding"]

@@ -33,6 +33,7 @@ from engine.settings.data import DataSettings
 from engine.text import Note
 
 MAX_BYTES = 1 << 30
+DISK_ALLOWANCE = 4  # A file on disk may be this many times larger: a million rows of 500 numbers.
 TABLE_SUFFIXES = (
     *(".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".gz"),
     *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".sav", ".zsav", ".dta"),
@@ -105,7 +106,7 @@ def read_file(file: File, settings: DataSettings) -> RawTable:
         if content.startswith(starts):
             raise InputError(Note.of(kind, table=name))
     if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
-        return _read_parquet(name, content)
+        return _read_parquet(name, content, isinstance(file, Path))
     if is_labelled(content):
         return read_labelled(name, content, MAX_BYTES)
     return (read_workbook if is_workbook(content) else read_delimited)(name, content, settings)
@@ -115,9 +116,9 @@ def read_bytes(file: File) -> bytes:
     """The content, with any gzip undone. Nothing past the limit is ever held in memory."""
     try:
         if isinstance(file, Path):
-            _check_size(file.name, file.stat().st_size)
+            _check_size(file.name, file.stat().st_size, on_disk=True)
         content = file.read_bytes() if isinstance(file, Path) else file.getvalue()
-        _check_size(file.name, len(content))
+        _check_size(file.name, len(content), isinstance(file, Path))
         if content.startswith(b"\x1f\x8b"):
             with gzip.open(io.BytesIO(content)) as packed:
                 _check_size(file.name, packed.seek(MAX_BYTES + 1))
@@ -134,8 +135,10 @@ def read_bytes(file: File) -> bytes:
     return content
 
 
-def _check_size(name: str, size: int) -> None:
-    if size > MAX_BYTES:
+def _check_size(name: str, size: int, on_disk: bool = False) -> None:
+    if on_disk and size > DISK_ALLOWANCE * MAX_BYTES:
+        raise InputError(Note.of("too_large_on_disk", table=name))
+    if not on_disk and size > MAX_BYTES:
         raise InputError(Note.of("too_large", table=name))
 
 
@@ -164,16 +167,17 @@ def _to_frame(table: pa.Table) -> pd.DataFrame:
     return frame
 
 
-def _read_parquet(name: str, content: bytes) -> RawTable:
+def _read_parquet(name: str, content: bytes, on_disk: bool) -> RawTable:
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
         check_width(name, file.metadata.num_columns)
         # Parquet can pack a billion equal values into a few bytes.
-        _check_size(name, file.metadata.num_rows * sum(_least_bytes(field.type) for field in file.schema_arrow))
+        row_bytes = sum(_least_bytes(field.type) for field in file.schema_arrow)
+        _check_size(name, file.metadata.num_rows * row_bytes, on_disk)
         batches, size = [], 0
         for batch in file.iter_batches(batch_size=_safe_batch(file.metadata)):
             batches.append(batch)
-            _check_size(name, size := size + batch.get_total_buffer_size())
+            _check_size(name, size := size + batch.get_total_buffer_size(), on_disk)
         frame = _to_frame(pa.Table.from_batches(batches, file.schema_arrow))
     except MemoryError:
         raise InputError(Note.of("out_of_memory", table=name)) from None

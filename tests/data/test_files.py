@@ -292,7 +292,7 @@ def test_a_wrong_encoding_or_path_is_named(write, tmp_path):
 
 def test_the_size_limit_counts_after_unpacking(write, tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 50_000)
-    large = pd.DataFrame({"a": [1] * 20_000, "b": [2] * 20_000})
+    large = pd.DataFrame({"a": [7] * 20_000, "b": [2] * 20_000})
     large.to_parquet(tmp_path / "t.parquet")
     large[:2000].to_excel(tmp_path / "t.xlsx")
     large.to_csv(tmp_path / "t.csv.gz")

@@ -121,7 +121,7 @@ def _checks(run: Run) -> Iterator[Sheet]:
         confusion = pd.DataFrame(cases, columns=["scale", "target", "true", "predicted", "rows"])
         yield Sheet(_("Confusion"), _("Held-out rows by their true and predicted states."), confusion)
     if checks.recoveries:
-        trials = _stack({recovery.name: recovery.table for recovery in checks.recoveries}, "network")
+        trials = _stack({recovery.title: recovery.table for recovery in checks.recoveries}, "network")
         yield Sheet(_("Recovery"), _("How much of a known network is found again from rows drawn from it."), trials)
 
 

@@ -18,6 +18,7 @@ from dashboard.figures.colours import BLUE
 from dashboard.figures.edge_graphs import VERDICT_TONES
 from dashboard.figures.edge_rows import MOST_ROWS
 from dashboard.figures.graph import TONE_COLOURS
+from dashboard.report.headings import HEADINGS
 from dashboard.session.runs import start_check
 from dashboard.session.state import workspace
 from dashboard.widgets.frame import show_notices
@@ -102,21 +103,24 @@ def _headings() -> dict[str, Any]:
         "verdict": MultiselectColumn(
             _("Verdict"),
             width=135,
-            options=list(VERDICT_TONES),
-            format_func=_,
+            options=list(map(_, VERDICT_TONES)),
             color=[TONE_COLOURS[tone] for tone in VERDICT_TONES.values()],
         ),
     }
 
 
+def _plain_heading(column: str) -> str:
+    return _(HEADINGS[column]) if column in HEADINGS else column.replace("_", " ").capitalize()
+
+
 def result_table(frame: pd.DataFrame, name: str, hide: Collection[str] = (), **options: Any) -> "pd.Series[Any] | None":
     """A `table` under plain headings. Hidden columns are still in the download."""
     known = _headings()
-    headings = {column: known.get(column, column.replace("_", " ").capitalize()) for column in frame.columns}
+    headings = {column: known.get(column, _plain_heading(column)) for column in frame.columns}
     headings |= {column: _(title) for column, title in NAME_HEADINGS.items() if column in frame}
     if "verdict" in frame and "row_height" in wrapped(frame, headings | dict.fromkeys(hide)):
         # Streamlit draws pills at the top of a tall row.
-        headings["verdict"] = SelectboxColumn(_("Verdict"), width=125, options=list(VERDICT_TONES), format_func=_)
+        headings["verdict"] = SelectboxColumn(_("Verdict"), width=125, options=list(map(_, VERDICT_TONES)))
     return table(frame, name, columns=headings | dict.fromkeys(hide), **options)
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dashboard.report.headings import with_worded_cells
 from dashboard.widgets.text import note
 from dashboard.widgets.wrapping import PAGE_WIDTH, wrapped
-from engine.inference.wording import with_labels
 from engine.model.variable import Variable
 from engine.spreadsheet import csv_bytes
 from engine.text import _, in_this_language, ngettext
@@ -38,6 +38,7 @@ def table(
     body = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = frame
+        worded = with_worded_cells(frame, variables)
         if len(frame) >= FILTER_FROM_ROWS:
             words = st.text_input(
                 _("Filter rows"),
@@ -47,7 +48,9 @@ def table(
                 label_visibility="collapsed",
                 width=260,
             )
-            shown = matching_rows(frame, words or "")
+            if words and words.split():
+                kept = matching_rows(worded.reset_index(drop=True), words).index
+                shown, worded = frame.iloc[kept], worded.iloc[kept]
             if shown is frame:
                 note(ngettext("{count} row", "{count:,} rows", len(frame)))
             else:
@@ -68,7 +71,7 @@ def table(
     with body:
         on_select = pick if pickable or on_pick else "ignore"
         grid(
-            with_labels(shown, variables),
+            worded,
             columns=columns,
             key=key,
             on_select=on_select,

@@ -27,6 +27,7 @@ from engine.model.variable import Variable
 from engine.model.weights import Weights, count_cases
 from engine.settings import Resolved
 from engine.text import Note, _, formula_notes, joined, listed
+from engine.text.update_notes import A_TABLE
 
 
 class Addition(NamedTuple):
@@ -81,7 +82,7 @@ def _read(study: Study, variables: Mapping[str, Sequence[Variable]], source: Rea
         return read_source(source, settings.but(batch=None))
     one: Any = source
     table = read_cases(next(iter(variables.values())), one, settings.for_cases()).table
-    name = _("a table") if isinstance(source, pd.DataFrame) else table.name
+    name = A_TABLE if isinstance(source, pd.DataFrame) else table.name
     return Source(name, {study.scales[0]: table}, {}, source)
 
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from engine.stability.comparison import Comparison
-from engine.text import N_, _
-
-OWN_NETWORK = N_("the learned network")  # The name that its result is stored under.
+from engine.text.networks import OWN_NETWORK as OWN_NETWORK
+from engine.text.networks import network_title
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Recovery:
 
     @property
     def title(self) -> str:
-        return _(OWN_NETWORK) if self.name == OWN_NETWORK else self.name
+        return network_title(self.name)
 
     def trial(self, preferred: Iterable[int | None] = ()) -> Trial:
         """The trial at the first of these row counts that has one, or else that with the most rows."""

@@ -15,7 +15,7 @@ from engine.data import Study
 from engine.data.columns.column import Numbers
 from engine.data.profile import FEW_ROWS, sparseness
 from engine.settings import Settings, automatic_values
-from engine.text import N_, _, joined, told_apart
+from engine.text import N_, _, joined, paragraph, told_apart
 
 PICTURES = 4
 STATE_SETTINGS = ("bins", "binning", "max_categories", "grouping")
@@ -70,7 +70,7 @@ def _parameter(name: str) -> None:
     if no_effect:
         note(no_effect)
     elif automatic is None:
-        note("" if name == "blanks" else _(field.description or ""))
+        note("" if name == "blanks" else _(str(field.description)))
     elif getattr(space.settings, name) is None:
         note(str(automatic.reason))
     else:
@@ -125,7 +125,7 @@ def sparse_warning() -> None:
             rows=rows_each,
         )
         where = [_("That is at the scale {scale}.", scale=scale)] if len(encoded.tables) > 1 else []
-        message(" ".join([risk, *where, _("Fewer bins or parents would give firmer probabilities.")]), "warning")
+        message(paragraph([risk, *where, _("Fewer bins or parents would give firmer probabilities.")]), "warning")
 
 
 def state_controls(study: Study) -> None:

@@ -16,7 +16,7 @@ from engine.data import Source
 from engine.data.read.files import Upload
 from engine.data.read.folders import find_batches
 from engine.data.scales.study import draft_study
-from engine.text import _, ngettext, quoted
+from engine.text import _, ngettext, paragraph, quoted
 
 PREVIEW_COLUMNS = 200
 
@@ -28,7 +28,7 @@ def reading_panel(source: Source | None) -> None:
         rows = ngettext("{count} row", "{count:,} rows", table.rows)
         columns = ngettext("{count} column", "{count:,} columns", len(table.columns))
         found = _("{table}: {rows} and {columns}.", table=table.name, rows=rows, columns=columns)
-        note(" ".join([found, *map(str, table.dialect.notes)]))
+        note(paragraph([found, *map(str, table.dialect.notes)]))
         st.dataframe(table.preview(8).iloc[:, :PREVIEW_COLUMNS], hide_index=True, placeholder="", row_height=28)
     space, dialect = workspace(), table.dialect if table else None
     settings, waiting = intake.current_settings(space), intake.unsettled(space)

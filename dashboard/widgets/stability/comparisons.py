@@ -21,6 +21,7 @@ from engine import InputError, narrative
 from engine.narrative.stability import quoted_trial
 from engine.stability.recovery import Recovery
 from engine.text import N_, N_plural, _, ngettext
+from engine.text.networks import network_title
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -51,7 +52,7 @@ def compare(run: "Run") -> None:
     if len(found.variables) < 2:
         note(_("These two networks have no pair of variables in common."))
         return
-    label(narrative.comparison_headline(found, first.name, second.name))
+    label(narrative.comparison_headline(found, network_title(first.name), network_title(second.name)))
     if len(found.variables) < max(len(network.names) for network in pair):
         note(
             ngettext(
@@ -89,7 +90,7 @@ def recovery(run: "Run") -> None:
         note(_("Rows are drawn from a network taken as true. The test shows how much of it is learned back from them."))
     if done:
         with st.expander(_("Earlier tests")):
-            name = st.selectbox(_("Network"), list(done), key="earlier_recovery")
+            name = st.selectbox(_("Network"), list(done), format_func=network_title, key="earlier_recovery")
             result_table(done[name].table, "earlier_recovery")
 
 

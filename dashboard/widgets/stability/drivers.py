@@ -10,7 +10,15 @@ from dashboard.widgets.tables import table
 from dashboard.widgets.text import label, note
 from dashboard.widgets.whatif.question import question_about
 from engine.inference import Scenario, drivers
-from engine.narrative.drivers import describe_direction, drivers_headline, drivers_note, leading, networks_of
+from engine.inference.wording import with_labels
+from engine.narrative.drivers import (
+    describe_direction,
+    drivers_headline,
+    drivers_note,
+    leading,
+    networks_of,
+    variables_of,
+)
 from engine.runs import Run
 from engine.text import _
 
@@ -36,5 +44,12 @@ def drivers_by_scale(run: Run) -> None:
         "direction": _("Direction"),
         "highest_state": _("Target is highest at"),
     }
-    worded = found.assign(direction=[describe_direction(row) for row in found.to_dict("records")])
-    table(worded, "drivers_by_scale", columns=columns | {name: None for name in columns if found[name].isna().all()})
+    worded = found.assign(
+        direction=[describe_direction(row) for row in with_labels(found, variables_of(run)).to_dict("records")]
+    )
+    table(
+        worded,
+        "drivers_by_scale",
+        variables=variables_of(run),
+        columns=columns | {name: None for name in columns if found[name].isna().all()},
+    )

@@ -13,18 +13,19 @@ from dashboard.widgets.learning.past_runs import saved_runs
 from dashboard.widgets.learning.run_words import choices_of, size_of
 from dashboard.widgets.text import note
 from engine.formats import READABLE
-from engine.text import _, quoted, told_apart
+from engine.text import _, told_apart
+from engine.text.networks import AT_SCALE, RUN_OF, SAMPLE_NETWORK, THIS_RUN
 from sample_data import ASIA_NETWORK
 
 if TYPE_CHECKING:
     from engine.inference import Network
     from engine.runs import Run
 
-THIS_RUN, SAMPLE, IMPORTED, FILE = "this run", "sample", "imported", "file"
+SAMPLE, IMPORTED, FILE = "sample", "imported", "file"
 
 
 class Chosen(NamedTuple):
-    name: str
+    name: str  # As it is stored. `network_title` words it.
     network: "Network"
     from_file: bool = False
 
@@ -52,22 +53,20 @@ def network_picker(run: "Run", title: str, key: str, last_scale: bool = False) -
     source = row.selectbox(title, list(sources), format_func=sources.__getitem__, key=f"{key}_source")
     if source == THIS_RUN:
         with row:
-            return _at_scale(run, _("this run"), key, last_scale)
+            return _at_scale(run, THIS_RUN, key, last_scale)
     if isinstance(source, Path):
         saved = others[source]
         note(f"{choices_of(saved, runs)}\n{size_of(saved)}")  # The box has room for one line.
         other = space.remember(key, source, lambda: engine.open_run(space.files.confine(source)))
-        name = _("the run of {time:%Y-%m-%d %H:%M:%S}", time=saved.saved)
+        name = RUN_OF.format(time=f"{saved.saved:%Y-%m-%d %H:%M:%S}")
         if saved.own_name and [own.own_name for own in runs].count(saved.own_name) == 1:
-            name = quoted(saved.own_name)
+            name = f'"{saved.own_name}"'
         with row:
             return _at_scale(other, name, key, last_scale)
     if source == IMPORTED and space.imported is not None:
         return Chosen(space.imported.name, space.imported.network, from_file=True)
     if source == SAMPLE:
-        return Chosen(
-            _("the chest clinic network"), space.remember(key, source, partial(engine.read_network, ASIA_NETWORK))
-        )
+        return Chosen(SAMPLE_NETWORK, space.remember(key, source, partial(engine.read_network, ASIA_NETWORK)))
     upload = st.file_uploader(_("Network file"), [*READABLE, "gz"], key=f"{key}_file", label_visibility="collapsed")
     if upload is None:
         return None
@@ -81,4 +80,4 @@ def _at_scale(run: "Run", name: str, key: str, last_scale: bool) -> Chosen:
     scale = st.selectbox(
         _("Scale"), run.scales, len(run.scales) - 1 if last_scale else 0, key=f"{key}_scale", width=160
     )
-    return Chosen(_("{network} at {scale}", network=name, scale=scale), run.network(scale))
+    return Chosen(AT_SCALE.format(network=name, scale=scale), run.network(scale))

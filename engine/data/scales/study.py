@@ -26,7 +26,7 @@ from engine.libraries import pd
 from engine.model.variable import Variable
 from engine.model.weights import Weights
 from engine.settings.data import DataSettings
-from engine.text import Note, _, quoted
+from engine.text import Note, _
 
 
 @dataclass(frozen=True, eq=False)
@@ -230,7 +230,7 @@ def _check_usable(study: Study, title: str) -> None:
         for name in study.variables:
             check_settled(title, name, columns[name])
     if len(study.variables) < 2:
-        reasons = [Note.of("about_column", column=quoted(name), note=why) for name, why in study.left_out.items()]
+        reasons = [Note.of("about_column", column=[name], note=why) for name, why in study.left_out.items()]
         sentences = [Note.of("too_few_columns", table=title, count=len(study.variables)), *reasons[:6]]
         raise InputError(" ".join(map(str, sentences)))
 

@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard import assets, navigation
 from dashboard.server.preparing import wait_for_imports
 from dashboard.session.language import settle_language
-from dashboard.session.state import catch_up
+from dashboard.session.state import catch_up, publish_address
 from dashboard.widgets.frame import show_stray_notices
 from dashboard.widgets.language import language_switch
 from dashboard.widgets.progress import job_panel, refused_entries
@@ -24,6 +24,8 @@ if page.url_path not in ("", "data") or st.query_params.keys() - {
     wait_for_imports()
 catch_up()
 language_switch()
+if page.url_path not in navigation.QUESTION_PAGES:  # Those do it once their question is settled.
+    publish_address()
 
 # One slot of fixed position: the page below keeps its place, and so the graph keeps its zoom.
 with st.container(key="frame"):

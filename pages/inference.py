@@ -4,9 +4,10 @@ from functools import partial
 
 import streamlit as st
 
+from dashboard import navigation
 from dashboard.session.state import workspace
 from dashboard.widgets.explain import explain
-from dashboard.widgets.frame import invite_learning, open_tab, show_notices, stale_notice
+from dashboard.widgets.frame import invite_learning, show_notices, stale_notice
 from dashboard.widgets.maps.rasters import map_rasters
 from dashboard.widgets.maps.view import chosen_view, map_section, map_sentence, view_switch
 from dashboard.widgets.text import plain_errors
@@ -16,6 +17,7 @@ from dashboard.widgets.whatif.controls import question_controls
 from dashboard.widgets.whatif.levers import what_to_do
 from dashboard.widgets.whatif.question import current_what_if
 from dashboard.widgets.whatif.scenarios import scenarios
+from dashboard.widgets.whatif.sections import open_section
 from engine.narrative import explain_what_if
 from engine.text import _
 
@@ -27,7 +29,7 @@ if what_if is None:
     st.stop()
 
 view = chosen_view(what_if)
-with st.container():
+with st.container(key="above_graph"):
     show_notices()
     if what_if.run:
         stale_notice()
@@ -53,27 +55,28 @@ with main:
 with side:
     view_switch(what_if)
     question_controls(what_if, beside_graph=view != "map")
+    navigation.link("simple", _("Simple view"))
     files.origin_note(what_if)
 
 sections = {
     "changed": (_("What changed"), insights.what_changed),
     "matters": (_("What matters"), insights.what_matters),
     "levers": (_("What to do"), what_to_do),
-    "likeliest": (_("Likeliest case"), insights.likeliest_case),
 }
 if what_if.run and len(what_if.run.scales) > 1:
     sections["scales"] = (_("Across scales"), comparisons.across_scales)
 sections["scenarios"] = (_("Scenarios"), scenarios)
+folded = {"export": (_("Export"), files.exchange)}
 if not workspace().read_only:
-    sections["cases"] = (_("Score cases"), cases.score_cases)
+    folded["cases"] = (_("Score cases"), cases.score_cases)
 if what_if.run is None:
-    sections["rasters"] = (_("Map rasters"), map_rasters)
-sections["export"] = (_("Export"), files.exchange)
-shown, tab = open_tab("section", {name: title for name, (title, draw) in sections.items()})
+    folded["rasters"] = (_("Map rasters"), map_rasters)
+folded["likeliest"] = (_("Likeliest case"), insights.likeliest_case)
+draw, tab = open_section(sections, folded)
 
 if possible:
     with sentence:
         answer_ranges(what_if)
 with tab, plain_errors():
-    sections[shown][1](what_if)
+    draw(what_if)
 explain("what_if", partial(explain_what_if, what_if.network, what_if.scenario), _("Explain this answer"))

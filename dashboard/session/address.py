@@ -19,6 +19,7 @@ def address_of(space: Workspace) -> dict[str, str | None]:
         **{name: path.relative_to(space.files.folder).as_posix() if path else None for name, path in saved.items()},
         **{name: space.choices.get(name) for name in CHOICES},
         "ask": space.question.to_json() if space.question else None,
+        "language": space.language,
         "tab": space.tab,
     }
 

@@ -71,7 +71,6 @@ def catch_up() -> None:
     space.finish_job(0)
     space.read_saved_work()
     workspaces.touch(space)
-    publish_address()
     _redraw_on_reconnecting()
 
 
@@ -81,7 +80,7 @@ def _redraw_on_reconnecting() -> None:
 
 
 def publish_address() -> None:
-    """Streamlit empties the address at each page switch."""
+    """Streamlit empties the address at each page switch. Each change is a step for Back, so make one for a click."""
     wanted = {name: value for name, value in address_of(workspace()).items() if value}
     if wanted != st.query_params.to_dict():
         st.query_params.from_dict(wanted)

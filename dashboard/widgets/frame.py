@@ -57,9 +57,15 @@ def open_tab(key: str, titles: Mapping[str, str]) -> tuple[str, Any]:
     choices, ids = workspace().choices, {title: name for name, title in titles.items()}
     asked = choices.get(key, "")
     shown = asked if asked in titles else ids.get(asked, next(iter(titles)))  # A link may name a tab by its title.
+    return shown, tab_row(key, key, titles, shown)
+
+
+def tab_row(key: str, choice: str, titles: Mapping[str, str], shown: str) -> Any:
+    """The container of the tab `shown`. A click on another stores its id as the workspace's `choice`."""
+    choices, ids = workspace().choices, {title: name for name, title in titles.items()}
     st.session_state[key] = titles[shown]
-    tabs = st.tabs(list(ids), key=key, on_change=lambda: choices.update({key: ids.get(st.session_state[key])}))
-    return shown, tabs[list(titles).index(shown)]
+    tabs = st.tabs(list(ids), key=key, on_change=lambda: choices.update({choice: ids.get(st.session_state[key])}))
+    return tabs[list(titles).index(shown)]
 
 
 def need_study() -> "Study":

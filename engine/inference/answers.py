@@ -68,6 +68,7 @@ def answer_to(after: Question, scenario: Scenario) -> Answer:
         rows_disagree=bool(comparable and comparable.contradict(new)),
         like_for_like=alike,
         shows_effect=not given.interventions or reaches_target(after) or abs(new - old) > 1e-9 + 2 * error,
+        target_given=after.answered_by_given,
         orientation_range=orientation_range(after, alike),
         prior_expected=prior_expected,
         expected=expected,

@@ -12,12 +12,11 @@ from engine.data import Variable, find_state
 from engine.errors import InputError
 from engine.inference.answers import answer_to
 from engine.inference.network import Network
-from engine.inference.question import pose, resolve
+from engine.inference.question import describe_as_typed, pose, resolve
 from engine.inference.scenario import Finding, Scenario
 from engine.inference.sentences import describe_gap
 from engine.inference.uncertainty import interval_of
-from engine.inference.wording import describe_conditions
-from engine.text import _, joined
+from engine.text import _, joined, paragraph
 
 TEXTS = ["target", "state", "findings"]
 NUMBERS = ["prior", "probability", "low", "high", "expected", "evidence_probability", "matching_rows", "error"]
@@ -80,7 +79,7 @@ def compare_networks(networks: Mapping[str, Network], scenario: Scenario) -> pd.
             )
         if move.ranked:
             notes.append(_("The bins of {names} differ here, and were matched by rank.", names=joined(move.ranked)))
-        return row | {"note": " ".join(notes).strip()}
+        return row | {"note": paragraph(notes)}
 
     return _table("scale", networks, answer)
 
@@ -142,14 +141,16 @@ def _row(network: Network, scenario: Scenario, bins: range | None = None) -> dic
     if bins:
         question = question._replace(state=bins.start, width=len(bins))
     answer, interval = answer_to(question, scenario), interval_of(question)
-    findings = "; ".join(describe_conditions(resolve(network, scenario)))
+    findings = "; ".join(describe_as_typed(network, scenario).values())
     bounds = interval._asdict() if interval else {}
     row = vars(answer) | bounds | {"findings": findings, "prior": answer.prior_probability, "note": ""}
     alike = answer.like_for_like
     row["like_for_like"] = alike.share if alike and (alike.speaks_for_most or answer.rows_disagree) else None
     if turned := answer.orientation_range:
         row |= {"direction_low": turned.low, "direction_high": turned.high}
-    if not answer.shows_effect:  # Its unchanged figure would read as no effect.
+    if answer.target_given:
+        row |= {"prior": answer.probability, "note": answer.sentence}  # No change is to be read into it.
+    elif not answer.shows_effect:  # Its unchanged figure would read as no effect.
         row |= dict.fromkeys(("probability", "low", "high", "expected"))
         row["note"] = _("The network cannot show an effect: no chain of links leads to the target.")
     elif answer.rows_disagree and alike:

@@ -10,6 +10,7 @@ from engine.inference.factors import Floats, span
 from engine.inference.findings import Weights, is_soft
 from engine.inference.network import Given, Network
 from engine.inference.scenario import Finding, Scenario
+from engine.inference.wording import describe_finding, describe_intervention
 from engine.text import _
 
 AFFIRMATIVE = {"yes", "y", "true", "1", "present", "positive"}  # Also where no other state is a no.
@@ -39,6 +40,14 @@ class Question(NamedTuple):
         """The target's state for blanks, if the question is about the cases with a value."""
         state = self.network.set_aside(self.given, self.target)
         return None if state == self.state else state
+
+    @property
+    def answered_by_given(self) -> bool:
+        """Whether the target itself is given, so that the chance is 0 or 1 whatever the network."""
+        own = dict((*self.given.findings, *self.given.interventions)).get(self.target)
+        if isinstance(own, tuple):
+            return not any(own[self.asked])
+        return own is not None
 
     def distribution(self) -> Floats:
         chances = self.network.solve(self.given, self.target).posteriors[self.states]
@@ -134,6 +143,24 @@ def resolve(network: Network, scenario: Scenario) -> Scenario:
         return exact
     question = pose(network, scenario)
     return exact.but(target=names[question.target], state=variables[question.target].states[question.state])
+
+
+def describe_as_typed(network: Network, scenario: Scenario) -> dict[str, str]:
+    """A label for each intervention and finding, by variable. A typed number keeps its digits, beside its bin."""
+    exact, labels = resolve(network, scenario), {}
+    for name, typed in (*scenario.interventions.items(), *scenario.findings.items()):
+        variable = network.variable(name)
+        if forced := exact.interventions.get(variable.name):
+            found: Finding = forced
+            label = describe_intervention(variable, forced)
+        else:
+            found = exact.findings[variable.name]
+            label = describe_finding(variable, typed if isinstance(typed, dict) else found)
+        if variable.binned and isinstance(typed, str) and isinstance(found, str) and typed != found:
+            as_typed = describe_intervention(variable, typed) if forced else describe_finding(variable, typed)
+            label = _("{finding}, in the bin {bin}", finding=as_typed, bin=variable.label(found))
+        labels[variable.name] = label
+    return labels
 
 
 def labelled(variable: Variable, finding: int | Weights) -> Finding:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.errors import InputError
 from engine.inference.factors import Flags, Integers
 from engine.inference.likeness import likeness_among
 from engine.inference.network import Given, Network
@@ -87,6 +88,17 @@ def count_matches(question: Question) -> Matches | None:
     matches = matches_among(rows, selected, hits)
     likeness = likeness_among(question.network, question.target, selected, hits)
     return matches._replace(design_effect=matches.design_effect + likeness * matches.rows, likeness=likeness)
+
+
+def expected_rows(question: Question) -> float:
+    """The rows that would have the findings and, by themselves, the states intervened on."""
+    network, given = question.network, question.given
+    seen = given._replace(findings=(*given.findings, *given.interventions), interventions=())
+    try:
+        matching = network.worth * network.solve(seen, question.target).evidence_probability
+        return matching * question.valued_share()
+    except InputError:
+        return 0.0
 
 
 def matches_among(table: Encoded, selected: Flags, hits: Flags) -> Matches:

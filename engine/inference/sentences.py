@@ -6,10 +6,10 @@ from engine.inference.adjustment import LikeForLike
 from engine.inference.interventions import WIDE_RANGE, OrientationRange
 from engine.inference.opinions import opinion_behind
 from engine.inference.question import Question, labelled
-from engine.inference.rows import Matches, count_matches
+from engine.inference.rows import Matches, count_matches, expected_rows
 from engine.inference.tables import SPARSE_ROWS
 from engine.inference.wording import amount, describe_state, named, percent, rounded_rows
-from engine.text import N_, N_plural, _, joined, ngettext
+from engine.text import N_, N_plural, _, joined, ngettext, paragraph
 
 WELL_COVERED = 0.8  # If fewer rows than this have a like among those that match an intervention, the answer says so.
 FURTHER = 0.05  # Beside the rows' own interval, a range over directions is given only if it adds this much.
@@ -74,6 +74,7 @@ class Answer:
     rows_disagree: bool  # Whether they clearly differ from the network; for an intervention, compared like for like.
     like_for_like: LikeForLike | None  # For an intervention that some rows match.
     shows_effect: bool  # False if no chain of links carries an intervention to the target.
+    target_given: bool  # True if a finding or an intervention on the target itself leaves nothing to work out.
     orientation_range: OrientationRange | None
     prior_expected: float | None  # In the target's original units, if it is a number.
     expected: float | None
@@ -86,7 +87,7 @@ def headline(answer: Answer, after: Question, before: Question) -> str:
     variables, (findings, interventions) = after.network.variables, after.given
     new = percent(answer.probability)
     settings = (
-        _("{name} were set to {state}", name=named(variables[v].name), state=variables[v].states[state])
+        _("{name} were set to {state}", name=named(variables[v].name), state=variables[v].labels[state])
         for v, state in interventions
     )
     values = {
@@ -98,10 +99,11 @@ def headline(answer: Answer, after: Question, before: Question) -> str:
         "old": percent(answer.prior_probability),
         "new": _("about {chance}", chance=new) if answer.error and 0.001 <= answer.probability <= 0.999 else new,
     }
-    blanks = _blank_matches(after) if answer.matching_rows == 0 and findings and not interventions else None
-    if blanks and blanks.rows >= SPARSE_ROWS:  # The question does not apply to them, and any figure would be made up.
+    if answer.target_given:
+        return _("{target} is already given in this question. Clear it, or choose another target.", **values)
+    if blanks := rows_without_target(answer, after):
         template = N_("Among cases with {findings}, {target} has no value: it is blank in all {count:,} matching rows.")
-        return _(template, count=blanks.rows, **values)
+        return _(template, count=blanks, **values)
     if answer.rows_disagree and findings and not interventions:
         return ngettext(*_DISAGREEMENT, answer.matching_rows or 0, share=percent(answer.row_share or 0), **values)
     sentences, turned = [_(_opening(answer, after, before), **values)], answer.orientation_range
@@ -121,7 +123,22 @@ def headline(answer: Answer, after: Question, before: Question) -> str:
         if not answer.shows_effect:
             template = N_("If links in doubt point the other way, the chance of {outcome} could be {low} to {high}.")
         sentences.append(_(template, low=percent(turned.low), high=percent(turned.high), **values))
-    return " ".join(sentences)
+    return paragraph(sentences)
+
+
+def rows_without_target(answer: Answer, question: Question) -> int:
+    """The matching rows, if they are many and the target is blank in all. Any figure for them would be made up."""
+    if answer.matching_rows != 0 or not question.given.findings or question.given.interventions:
+        return 0
+    blanks = _blank_matches(question)
+    return blanks.rows if blanks and blanks.rows >= SPARSE_ROWS else 0
+
+
+def expects_fewer(question: Question, rows: int) -> bool:
+    """In a copy without rows: whether the network expects fewer than so many to match."""
+    network, given = question.network, question.given
+    hidden = network.estimation is not None and network.data is None
+    return hidden and bool(given.variables) and not given.soft and expected_rows(question) < rows
 
 
 def _figures(alike: LikeForLike) -> dict[str, str]:
@@ -150,6 +167,8 @@ def _opening(answer: Answer, after: Question, before: Question) -> str:
 
 def notes(answer: Answer, question: Question, matches: Matches | None, error: float) -> tuple[str, ...]:
     """`error` is the larger sampling error of the chances before and after."""
+    if answer.target_given:
+        return ()
     variables = question.network.variables
     has_data = all(variables[own].measured for own in (question.target, *question.given.variables))
     found = _support(answer, question, matches) if question.given.variables and has_data else []
@@ -199,8 +218,13 @@ def _support(answer: Answer, question: Question, matches: Matches | None) -> lis
     """What the rows say."""
     network = question.network
     if matches is None:
-        hidden = network.estimation and not network.data
-        return [_("This copy holds no rows, so the answer has not been checked against them.")] if hidden else []
+        if network.data or not network.estimation:
+            return []
+        unchecked = _("This copy holds no rows, so the answer has not been checked against them.")
+        if not expects_fewer(question, SPARSE_ROWS):
+            return [unchecked]
+        template = N_("Fewer than {count} rows are likely to match, so the answer rests on the network's structure.")
+        return [unchecked, _(template, count=SPARSE_ROWS)]
     if answer.rows_disagree and not answer.like_for_like:
         low, high = map(percent, matches.interval())
         template = N_("The gap is more than chance explains, so rely on the rows: {low} to {high} (a 90% interval).")

@@ -6,7 +6,6 @@ Errors are worked on the scale 2·arcsin √p, where the share of m rows has var
 import math
 from typing import NamedTuple
 
-from engine.errors import InputError
 from engine.inference.derivatives import answer_variance
 from engine.inference.factors import only, relevant
 from engine.inference.interventions import like_for_like
@@ -14,7 +13,7 @@ from engine.inference.likeness import overall_likeness
 from engine.inference.network import Network, evidence_of
 from engine.inference.opinions import opinion_behind, opinion_cases
 from engine.inference.question import Question, pose
-from engine.inference.rows import Z_90, Matches, count_matches, wilson_interval
+from engine.inference.rows import Z_90, Matches, count_matches, expected_rows, wilson_interval
 from engine.inference.scenario import Scenario
 from engine.inference.solver import MAX_CELLS, posteriors_by_cell
 
@@ -62,7 +61,7 @@ def interval_of(question: Question) -> Interval | None:
     if alike := like_for_like(question):
         matches = observed = alike.matches
         guessed = (1 - alike.covered) ** 2 / BIAS_CEILING_ROWS  # For the strata in which no row matches.
-    noise = 1 / max(matches.worth, 1e-9) if matches else 1 / max(_expected_rows(question), 1e-9) + likeness
+    noise = 1 / max(matches.worth, 1e-9) if matches else 1 / max(expected_rows(question), 1e-9) + likeness
     from_tables = table_variance(question)
     if question.target in opinion_behind(question) and (cases := float(opinion_cases(question, question.target).min())):
         # The opinion speaks for these very cases, so it counts as rows do, and rows that differ are weighed in already.
@@ -100,17 +99,6 @@ def _interval(chance: float, from_tables: float, noise: float, observed: Matches
     low = min(low, _chance(middle - Z_90 * math.sqrt(variance)))
     high = max(high, _chance(middle + Z_90 * math.sqrt(variance)))
     return Interval(max(0.0, min(low, chance) - error), min(1.0, max(high, chance) + error))
-
-
-def _expected_rows(question: Question) -> float:
-    """The rows that would have the findings and, by themselves, the states intervened on."""
-    network, given = question.network, question.given
-    seen = given._replace(findings=(*given.findings, *given.interventions), interventions=())
-    try:
-        matching = network.worth * network.solve(seen, question.target).evidence_probability
-        return matching * question.valued_share()
-    except InputError:
-        return 0.0
 
 
 def table_variance(question: Question) -> float | None:

@@ -22,7 +22,7 @@ from engine.inference.conflicts import refuse_impossible
 from engine.inference.wording import describe_state, named
 from engine.narrative.blocks import Heading, Passage, Table, Text, itemised, lead, note
 from engine.narrative.markdown import to_markdown
-from engine.text import N_, N_plural, _, joined, ngettext
+from engine.text import N_, N_plural, _, joined, ngettext, paragraph
 
 MOVERS = 6
 NOTICEABLE = 0.005  # A smaller change in a probability rounds to nothing.
@@ -51,7 +51,7 @@ def explain_what_if(network: Network, scenario: Scenario) -> Passage:
             answer = ask(network, typed)
             passage = [
                 *describe_answer(network, scenario, answer),
-                *([state_table(answer)] if answer.shows_effect else []),
+                *([state_table(answer)] if answer.shows_effect and not answer.target_given else []),
                 *_next_to_learn(network, scenario),
             ]
         passage += describe_movers(network, scenario)
@@ -86,8 +86,8 @@ def describe_given(scenario: Scenario) -> str:
 def describe_answer(network: Network, scenario: Scenario, answer: Answer) -> Passage:
     """The answer, how sure it is, and what each finding adds to it."""
     sentences = describe_certainty(network, scenario, answer)
-    passage: Passage = [lead(answer.sentence), *([Text(" ".join(sentences))] if sentences else [])]
-    if len(describe_conditions(scenario)) > 1 and answer.shows_effect:
+    passage: Passage = [lead(answer.sentence), *([Text(paragraph(sentences))] if sentences else [])]
+    if len(describe_conditions(scenario)) > 1 and answer.shows_effect and not answer.target_given:
         effects = finding_effects(network, scenario)[["finding", "without"]].to_numpy()
         template = N_("Leaving out {finding}, it would be {chance}.")
         passage += itemised([_(template, finding=finding, chance=percent(p)) for finding, p in effects], MOVERS)
@@ -135,7 +135,7 @@ def _next_to_learn(network: Network, scenario: Scenario) -> Passage:
         return []
     best, outcome = telling.iloc[0], describe_state(network.variable(scenario.target or ""), scenario.state or "")
     opening = _("The most useful thing to find out next is {name}.", name=named(best["variable"]))
-    return [Text(" ".join([opening, describe_swing(best, outcome)]))]
+    return [Text(paragraph([opening, describe_swing(best, outcome)]))]
 
 
 def describe_swing(influence: "pd.Series[Any]", outcome: str) -> str:

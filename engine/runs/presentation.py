@@ -19,6 +19,9 @@ class Presentation(Checked):
     name: str = ""  # Of the run, in lists of runs.
     title: str = ""  # Of the simple view.
     variables: tuple[str, ...] = ()  # Those that the simple view offers.
+    target: str | None = None  # With the state and the scale, the question that the title is about.
+    state: str | None = None
+    scale: str | None = None
     short_names: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
 
     def short(self, variable: str) -> str:
@@ -38,8 +41,10 @@ class Presentation(Checked):
     def carried_to(self, variables: Collection[str]) -> Self:
         """What applies to another run with these variables. The name stays with the run that was given it."""
         offered = [name for name in self.variables if name in variables]
+        same_subject = self.target in variables if self.target else bool(offered or not self.variables)
+        question = {"title": self.title, "target": self.target, "state": self.state, "scale": self.scale}
         return self.of(
-            title=self.title if offered or not self.variables else "",
-            variables=offered,
+            **(question if same_subject else {}),
+            variables=offered if same_subject else (),
             short_names={name: short for name, short in self.short_names.items() if name in variables},
         )

@@ -39,5 +39,5 @@ def test_a_viewer_asks_questions_and_changes_nothing(serve, visit, tmp_path):
     page.get_by_role("tab", name="Scenarios").click()
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("button", name="Delete")).to_be_visible()
-    expect(page.locator("[data-testid=stTopNavLink]:visible")).to_have_count(2)
+    expect(page.locator("[data-testid=stTopNavLink]:visible")).to_have_count(3)
     assert saved == {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}

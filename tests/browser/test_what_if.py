@@ -128,7 +128,7 @@ def test_awkward_names_stay_text(server, served_folder, visit, tmp_path):
     expect(page.locator(".ytick text", has_text="高")).to_have_text(f"{AWKWARD[-1]}.")
     assert page.locator("[data-testid=stMain] :is(b, img)").count() == 0
 
-    page.get_by_role("tab", name="Export").click()
+    page.get_by_role("tab", name="More").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Interactive HTML").click()
     download.value.save_as(tmp_path / "graph.html")

@@ -1,5 +1,6 @@
 import io
 import json
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 
 import engine
 from dashboard.server import hosting
+from dashboard.widgets.whatif import cases, scenarios
 from engine.inference import Scenario, ask
 from sample_data import ASIA_NETWORK, SAMPLES
 
@@ -40,9 +42,9 @@ def press(app, label):
 def test_opened_early_it_says_what_to_do_and_takes_a_network_file(open_page, text_of):
     app = open_page("inference")
     assert "No network yet" in text_of(app)
-    app.file_uploader(key="network_file").upload("broken.bif", b"network {").run()
+    app.file_uploader(key="network_file_0").upload("broken.bif", b"network {").run()
     assert "broken.bif cannot be opened" in text_of(app)
-    app.file_uploader(key="network_file").upload("asia.bif", ASIA_NETWORK.read_bytes()).run()
+    app.file_uploader(key="network_file_1").upload("asia.bif", ASIA_NETWORK.read_bytes()).run()
     assert "lung = yes is 5.5%" in text_of(app)
 
 
@@ -83,7 +85,10 @@ def test_a_typed_number_finds_its_bin_at_each_scale(space, landscape, open_page,
     for scale in ("8km", "2km"):
         app.selectbox(key="scale").select(scale).run()
         rainfall = landscape.network(scale).variable("src_rainfall_mm")
-        assert f"src_rainfall_mm = {rainfall.states[sum(cut < 900 for cut in rainfall.cuts)]}" in text_of(app)
+        assert (
+            f"src_rainfall_mm = 900, in the bin {rainfall.states[sum(cut < 900 for cut in rainfall.cuts)]}"
+            in text_of(app)
+        )
     assert len(show(app, "scales").dataframe[0].value["probability"].dropna()) == len(landscape.scales)
 
 
@@ -179,3 +184,62 @@ def test_ranges_are_worded_by_their_place():
     most = network.states["resp_erosion_t_ha"][-1]
     assert f"with low src_rainfall_mm ({dry}), the chance of high resp_erosion_t_ha ({most}) " in sentence(dry)
     assert f"with src_rainfall_mm between {middling.replace('to', 'and')}," in sentence(middling)
+
+
+def beside(app, key):
+    """The message that follows the control with this key, or one of the few elements after it."""
+    elements = [element for element in app.main if not hasattr(element, "children")]
+    place = next(place for place, element in enumerate(elements) if getattr(element, "key", None) == key)
+    return " ".join(element.proto.body for element in elements[place : place + 4] if element.type == "html")
+
+
+def test_a_refusal_is_told_beside_its_control(space, landscape, open_page, monkeypatch):
+    space.keep(landscape)
+    app = open_page("inference", section="export")
+    app.selectbox(key="variable").select("src_rainfall_mm").run()
+    assert "has no state" in beside(app.text_input(key="value").input("wet").run(), "value")
+    app.file_uploader(key="network_file_0").upload("broken.bif", b"network {").run()
+    assert "broken.bif cannot be opened" in beside(app, "network_file_1")
+
+    show(app, "cases").file_uploader(key="cases_0").upload("cases.csv", b"a,b\n1,2\n")
+    assert "none of the network" in beside(scored(app, space), "cases_1")
+
+    monkeypatch.setattr(scenarios, "MOST_SCENARIOS", 0)
+    assert "The limit is 0" in beside(press(show(app, "scenarios"), "Save"), "scenario_name")
+
+
+def test_a_scoring_job_that_stops_is_told_under_its_file(asia, space, open_page, monkeypatch):
+    monkeypatch.setattr(cases, "predict", Mock(side_effect=MemoryError))
+    app = open_page("inference", section="cases")
+    app.file_uploader(key="cases_0").upload("people.csv", b"smoke\nyes\n")
+    assert "This job stopped" in beside(app.run(), "cases_1")
+
+
+def test_across_scales_shows_a_typed_number_and_each_of_its_bins(space, landscape, open_page, text_of):
+    space.keep(landscape)
+    app = open_page("inference", section="scales", ask=link(findings={"src_rainfall_mm": "900"}))
+    rainfalls = [landscape.network(scale).variable("src_rainfall_mm") for scale in landscape.scales]
+    bins = [own.states[sum(cut < 900 for cut in own.cuts)] for own in rainfalls]
+    labels = [f"src_rainfall_mm = 900, in the bin {own}" for own in bins]
+    assert list(app.dataframe[0].value["findings"]) == labels and labels[0] in text_of(app)
+    assert f"{bins[-1]} at {landscape.scales[-1]}. Each answer is for the whole bin" in text_of(app)
+
+
+def test_scenarios_are_compared_with_their_scales(space, landscape, open_page):
+    space.keep(landscape)
+    asked = {"Coarse": Scenario(target="resp_erosion_t_ha", scale="8km"), "Any": Scenario(target="resp_erosion_t_ha")}
+    space.edit_scenarios(lambda saved: saved.update(asked))
+    assert list(open_page("inference", section="scenarios").dataframe[0].value["scale"]) == ["8km", landscape.scales[0]]
+
+
+def test_a_target_that_is_observed_is_not_said_to_rise(asia, open_page, text_of):
+    app = open_page("inference", ask=link(target="smoke", findings={"smoke": "yes"}))
+    for section in ("changed", "matters"):
+        text = text_of(show(app, section))
+        assert "smoke is already given" in text and "to 100%" not in text
+
+
+def test_a_newcomer_sees_few_tabs_and_a_link_still_opens_a_folded_one(asia, open_page, text_of):
+    titles = [tab.label for tab in open_page("inference").tabs]
+    assert titles == ["What changed", "What matters", "What to do", "Scenarios", "More"]
+    assert "most probable combination" in text_of(open_page("inference", section="likeliest"))

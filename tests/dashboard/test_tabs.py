@@ -164,7 +164,7 @@ def test_a_link_that_leads_nowhere_says_so(site, asia_run, new_tab, text_of):
 
 def test_an_imported_network_and_its_scenarios_survive_a_restart(new_tab, restart, text_of):
     before = new_tab("inference", section="scenarios")
-    before.file_uploader(key="network_file").upload("asia.bif", ASIA_NETWORK.read_bytes()).run()
+    before.file_uploader(key="network_file_0").upload("asia.bif", ASIA_NETWORK.read_bytes()).run()
     save_scenario(before, "Plain")
     restart()
     assert new_tab("inference", **before.query_params).selectbox(key="saved_scenario").options == ["Plain"]

@@ -168,7 +168,7 @@ def test_scenarios_are_compared_even_if_one_is_impossible():
 @pytest.mark.parametrize(
     ("finding", "used", "ranked"),
     [
-        ("55", ["rain = 50 to 100", "rain = 30 to 60"], False),
+        ("55", ["rain = 55, in the bin 50 to 100", "rain = 55, in the bin 30 to 60"], False),
         ("50 to 100", ["rain = 50 to 100", "rain = 60 to 100"], True),
         ({"0 to 50": 1, "50 to 100": 0.5}, ["0.5 for 50 to 100", "0.5 for 60 to 100"], True),
     ],

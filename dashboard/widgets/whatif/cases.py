@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.session.state import workspace
+from dashboard.widgets.frame import show_notices
 from dashboard.widgets.progress import QUICK_SECONDS
 from dashboard.widgets.setup.controls import action, upload
 from dashboard.widgets.setup.dialect import dialect_controls, unread_workbook
@@ -24,9 +25,10 @@ from engine.inference.cases import Predictions
 from engine.settings import Settings
 from engine.settings.data import DataSettings
 from engine.spreadsheet import csv_bytes
-from engine.text import _
+from engine.text import N_, _, paragraph
 
 PREVIEW_ROWS = 200
+JOB = N_("Scoring the cases")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ def score_cases(what_if: WhatIf) -> None:
     label(_("The chance of each state of {target}, for every row of a file", target=what_if.target))
     note(_("Each row's own cells are its findings; those on this page play no part. Columns may be missing."))
     upload(_("Cases to score"), "cases", lambda file: _score(what_if, Scoring(file)), label_visibility="collapsed")
+    show_notices(_(JOB))
     scoring: Scoring | None = space.choices.get("scoring")
     if scoring is None:
         return
@@ -75,7 +78,7 @@ def _score(what_if: WhatIf, scoring: Scoring) -> None:
             return replace(done, dialect=_dialect_of(scoring.file, settings), problem=str(error))
         return replace(done, dialect=predictions.dialect, predictions=predictions)
 
-    space.start(_("Scoring {file}", file=scoring.file.name), work, lambda tab, done: tab.choices.update(scoring=done))
+    space.start(_(JOB), work, lambda tab, done: tab.choices.update(scoring=done))
     space.finish_job(QUICK_SECONDS)
 
 
@@ -88,7 +91,7 @@ def _dialect_of(file: Upload, settings: DataSettings) -> Dialect | None:
 
 
 def _show(predictions: Predictions, target: str, name: str) -> None:
-    note(" ".join(predictions.notes))
+    note(paragraph(predictions.notes))
     download(_("Download all scored rows"), partial(csv_bytes, predictions.table), f"{name}_scored.csv")
     preview = predictions.table.head(PREVIEW_ROWS)
     # The answers come last in the file, where a wide table would hide them on screen.

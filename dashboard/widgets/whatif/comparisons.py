@@ -1,17 +1,22 @@
 """Answers side by side: one question at every scale, or several scenarios."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+
 import pandas as pd
 
 from dashboard.figures.whatif import side_by_side
 from dashboard.session.state import workspace
 from dashboard.widgets.charts import chart
 from dashboard.widgets.tables import table
-from dashboard.widgets.text import label
+from dashboard.widgets.text import label, note
 from dashboard.widgets.whatif.insights import chance_column
 from dashboard.widgets.whatif.question import WhatIf
-from engine.inference import compare_networks
+from engine import InputError
+from engine.data import find_state
+from engine.inference import Network, compare_networks
 from engine.narrative.drivers import networks_of
-from engine.text import _
+from engine.text import _, joined
 
 OPTIONAL = ["low", "high", "expected", "matching_rows", "row_share", "like_for_like", "error", "note"]
 OPTIONAL += ["direction_low", "direction_high"]
@@ -22,7 +27,31 @@ def across_scales(what_if: WhatIf) -> None:
     key = (what_if.network, what_if.scenario)
     answers = workspace().remember("across scales", key, lambda: compare_networks(networks, what_if.scenario))
     label(_("The same question, put to each scale's network"))
+    for name, typed in (*what_if.scenario.findings.items(), *what_if.scenario.interventions.items()):
+        if isinstance(typed, str):
+            _bins_of_number(networks, name, typed)
     compare_answers(answers, "scale", _("The answer for each scale, with its credible interval"))
+
+
+def _bins_of_number(networks: Mapping[str, Network], name: str, typed: str) -> None:
+    """Say so if a typed number falls in different bins, which can move the answer more than the scale does."""
+    bins = {}
+    for scale, network in networks.items():
+        with suppress(InputError):  # Its own row gives the reason.
+            variable = network.variable(name)
+            if variable.binned:
+                bins[scale] = variable.label(variable.states[find_state(variable, typed)])
+    if len(set(bins.values())) > 1:
+        places = [_("{bin} at {scale}", bin=own, scale=scale) for scale, own in bins.items()]
+        note(
+            _(
+                "{name} = {number} falls in the bin {bins}. Each answer is for the whole bin, "
+                "so a jump may come from the bins and not from the scale.",
+                name=name,
+                number=typed,
+                bins=joined(places, len(places)),
+            )
+        )
 
 
 def compare_answers(answers: pd.DataFrame, by: str, description: str) -> None:

@@ -8,15 +8,17 @@ from typing import Any
 import streamlit as st
 
 from dashboard.figures.graph_marks import graph_marks
-from dashboard.widgets.frame import noting_errors
+from dashboard.widgets.frame import noting_errors, show_notices
 from dashboard.widgets.graph import focus_graph
 from dashboard.widgets.scales import scale_picker
 from dashboard.widgets.text import note
 from dashboard.widgets.whatif.question import GRAPH, WhatIf, ask_instead, current_what_if
-from engine.data import Variable
-from engine.inference import Scenario, describe_finding, describe_intervention, resolve
+from engine.data import Variable, find_state
+from engine.inference import Scenario, resolve
+from engine.inference.question import describe_as_typed
 from engine.text import N_, _
 
+FINDING = "finding"  # Where a refused finding is told.
 MODES = {"observe": N_("Observe"), "intervene": N_("Intervene")}
 MODE_HELP = N_(
     "**Observe** asks about cases that are like this. "
@@ -31,8 +33,9 @@ def question_controls(what_if: WhatIf, beside_graph: bool = True) -> None:
     new_target = _bind(what_if, "target", what_if.target, lambda name: scenario.but(target=name, state=None))
     st.selectbox(_("Target"), network.names, **new_target)
     new_state = _bind(what_if, "target_state", what_if.exact.state, lambda state: scenario.but(state=state))
+    target = network.variable(what_if.target)
     st.selectbox(
-        _("Target's state"), network.variable(what_if.target).states, label_visibility="collapsed", **new_state
+        _("Target's state"), target.states, format_func=target.label, label_visibility="collapsed", **new_state
     )
     with st.container(border=True, gap="xsmall"):
         st.segmented_control(
@@ -87,7 +90,7 @@ def _given(what_if: WhatIf, name: str, value: Any) -> Scenario:
 def _bind(what_if: WhatIf, key: str, value: object, changed: Callable[[Any], Scenario]) -> dict[str, Any]:
     """The arguments that make a widget show `value`, and turn an edit into a new question."""
 
-    @noting_errors()
+    @noting_errors(FINDING)
     def on_change() -> None:
         scenario = changed(st.session_state[key])
         resolve(what_if.network, scenario)  # A value that fits no state leaves the question as it was.
@@ -114,6 +117,7 @@ def _finding_editor(what_if: WhatIf) -> None:
     if variable.binned:
         typed = _bind(what_if, "value", "", lambda text: _given(what_if, name, text.strip()))
         st.text_input(_("Value"), placeholder=_("or type a number"), label_visibility="collapsed", **typed)
+    show_notices(FINDING)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         if not _intervening():
             _likelihood_editor(what_if, variable)
@@ -128,7 +132,15 @@ def _state_picker(what_if: WhatIf, variable: Variable) -> None:
     options = list(dict.fromkeys([*variable.states, *members]))
     if _intervening():
         forced = _bind(what_if, "forced", what_if.exact.interventions.get(name), lambda s: _given(what_if, name, s))
-        st.selectbox(_("Set to"), options, None, placeholder=_("Set it to…"), label_visibility="collapsed", **forced)
+        st.selectbox(
+            _("Set to"),
+            options,
+            None,
+            variable.label,
+            placeholder=_("Set it to…"),
+            label_visibility="collapsed",
+            **forced,
+        )
         return
     finding = what_if.exact.findings.get(name, ())
     states = [finding] if isinstance(finding, str) else list(finding) if isinstance(finding, tuple) else []
@@ -138,6 +150,7 @@ def _state_picker(what_if: WhatIf, variable: Variable) -> None:
     st.multiselect(
         _("States"),
         options,
+        format_func=variable.label,
         placeholder=_("One state or several"),
         label_visibility="collapsed",
         select_all=False,
@@ -149,11 +162,13 @@ def _likelihood_editor(what_if: WhatIf, variable: Variable) -> None:
     popover = st.popover(_("Not sure?"), type="tertiary", key="unsure", on_change="rerun")
     if not popover.open:
         return
-    finding = what_if.exact.findings.get(variable.name)
-    weights = finding if isinstance(finding, dict) else dict.fromkeys(variable.states, 1.0)
+    finding, weights = what_if.scenario.findings.get(variable.name), [1.0] * len(variable.states)
+    if isinstance(finding, dict):  # As typed. The network's own are scaled so that the largest is 1.
+        for state, weight in finding.items():
+            weights[find_state(variable, state)] = weight
     keys = {state: f"likelihood_{what_if.network.index(variable.name)}_{k}" for k, state in enumerate(variable.states)}
 
-    @noting_errors()
+    @noting_errors("likelihoods")
     def apply() -> None:
         scenario = what_if.scenario.observe(
             variable.name, {state: st.session_state[key] for state, key in keys.items()}
@@ -166,24 +181,27 @@ def _likelihood_editor(what_if: WhatIf, variable: Variable) -> None:
         note(_("How likely is what you saw, under each state?"))
         for number, (state, key) in enumerate(keys.items(), 1):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.text(state, width=150)
+                st.text(variable.label(state), width=150)
                 st.number_input(
                     _("Likelihood of state {number}", number=number),
-                    value=weights[state],
+                    value=weights[number - 1],
                     step=0.1,
+                    format="%g",
                     key=key,
                     label_visibility="collapsed",
                 )
         st.form_submit_button(_("Use these likelihoods"), on_click=apply)
+        show_notices("likelihoods")
 
 
 def _conditions(what_if: WhatIf) -> None:
     exact, scenario = what_if.exact, what_if.scenario
-    rows = [(name, "forced", describe_intervention(name, state)) for name, state in exact.interventions.items()]
+    labels = describe_as_typed(what_if.network, scenario)
+    rows = [(name, "forced", labels[name]) for name in exact.interventions]
     conflicting = what_if.answer(graph_marks).get("conflicting", ())
-    for name, finding in exact.findings.items():
+    for name in exact.findings:
         kind = "conflicting" if what_if.network.index(name) in conflicting else "observed"
-        rows.append((name, kind, describe_finding(name, finding)))
+        rows.append((name, kind, labels[name]))
     with st.container(gap="xxsmall"):
         for name, kind, text in rows:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):

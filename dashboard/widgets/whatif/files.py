@@ -8,8 +8,8 @@ from dashboard import navigation
 from dashboard.figures.graph_export import graph_html, graph_svg
 from dashboard.figures.graph_marks import graph_marks
 from dashboard.session.state import workspace
-from dashboard.widgets.frame import noting_errors
 from dashboard.widgets.learning.past_runs import network_files
+from dashboard.widgets.setup.controls import upload
 from dashboard.widgets.tables import download
 from dashboard.widgets.text import label, note
 from dashboard.widgets.whatif.answer import graph_of
@@ -41,12 +41,12 @@ def exchange(what_if: WhatIf) -> None:
 
 def network_uploader() -> None:
     if not workspace().read_only:
-        st.file_uploader(
+        upload(
             _("Open a network file (BIF, XMLBIF, Hugin NET, GeNIe XDSL or Netica DNE)"),
-            [*READABLE, "neta", "gz"],
-            key="network_file",
+            "network_file",
+            lambda file: workspace().import_network(file.name, file.getvalue()),
+            type=[*READABLE, "neta", "gz"],
             max_upload_size=64,
-            on_change=_import_network,
         )
         network_files()
 
@@ -70,9 +70,3 @@ def origin_note(what_if: WhatIf) -> None:
             st.button(
                 _("Back to the learned network"), type="tertiary", icon=":material/undo:", on_click=space.close_import
             )
-
-
-@noting_errors()
-def _import_network() -> None:
-    if upload := st.session_state["network_file"]:
-        workspace().import_network(upload.name, upload.getvalue())

@@ -12,7 +12,7 @@ from dashboard.widgets.text import label, note
 from dashboard.widgets.whatif.controls import point_at
 from dashboard.widgets.whatif.question import WhatIf
 from engine.inference import ask, distinct_influences, finding_effects, impact, influences, most_probable, percent
-from engine.inference.wording import describe_state, named
+from engine.inference.wording import describe_state, named, with_labels
 from engine.text import _
 
 
@@ -29,8 +29,13 @@ def what_changed(what_if: WhatIf) -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
         label(what_if.target)
-        figure = answer_bars(answer, what_if.has_conditions)
-        chart(figure, "before_and_after", _("The chance of each state of the target, before and after the findings"))
+        if answer.target_given:
+            note(answer.sentence)
+        else:
+            figure = answer_bars(answer, what_if.has_conditions)
+            chart(
+                figure, "before_and_after", _("The chance of each state of the target, before and after the findings")
+            )
     with right:
         if not what_if.has_conditions:
             _what_could_move_it(what_if)
@@ -41,14 +46,12 @@ def what_changed(what_if: WhatIf) -> None:
             "state": _("State that moved most"),
             "prior": chance_column(_("Before")),
             "posterior": chance_column(_("After")),
-            "delta": number_column("ΔP", _("After minus before.")),
-            "delta_max": st.column_config.ProgressColumn(
-                "Δmax", format="%.3f", help=_("The largest change of any state.")
-            ),
-            "js": number_column("JS", _("Jensen–Shannon divergence between before and after, in bits.")),
+            "delta": None,  # These two are for specialists, who find them in the CSV file.
+            "js": None,
+            "delta_max": st.column_config.ProgressColumn(_("Size of the change"), format="percent", step=0.001),
             "error": chance_column(_("Sampling error")),
         }
-        table(what_if.answer(impact).round(12), "impact", columns=columns, on_pick=_show_on_graph)
+        table(_labelled(what_if, what_if.answer(impact).round(12)), "impact", columns=columns, on_pick=_show_on_graph)
 
 
 def _outcome(what_if: WhatIf) -> str:
@@ -76,6 +79,9 @@ def _what_could_move_it(what_if: WhatIf) -> bool:
 
 
 def what_matters(what_if: WhatIf) -> None:
+    if (answer := what_if.answer(ask)).target_given:
+        note(answer.sentence)
+        return
     if what_if.exact.findings and len(effects := what_if.answer(finding_effects)):
         label(_("What each finding adds to the chance of {outcome}, given the others", outcome=_outcome(what_if)))
         chart(effect_bars(effects), "finding_effects", _("The change in the answer that is due to each finding"))
@@ -97,7 +103,8 @@ def what_matters(what_if: WhatIf) -> None:
         "swing": chance_column(_("Swing")),
         "error": chance_column(_("Sampling error")) if ranking["error"].any() else None,
     }
-    table(ranking, "influences", columns=columns, on_pick=_show_on_graph)
+    with st.expander(_("The figures for every variable"), key="all_influences"):
+        table(_labelled(what_if, ranking), "influences", columns=columns, on_pick=_show_on_graph)
 
 
 def likeliest_case(what_if: WhatIf) -> None:
@@ -112,7 +119,16 @@ def likeliest_case(what_if: WhatIf) -> None:
         label(_("The best found combination of everything not given has a chance of {chance}", chance=chance))
     note(_("It is the likeliest whole case, so it can differ from each variable's own likeliest state."))
     case = pd.DataFrame(explanation.states.items(), columns=["variable", "state"])
-    table(case, "most_probable", columns={"variable": _("Variable"), "state": _("State")}, on_pick=_show_on_graph)
+    table(
+        _labelled(what_if, case),
+        "most_probable",
+        columns={"variable": _("Variable"), "state": _("State")},
+        on_pick=_show_on_graph,
+    )
+
+
+def _labelled(what_if: WhatIf, results: pd.DataFrame) -> pd.DataFrame:
+    return with_labels(results, what_if.network.variables)
 
 
 def _show_on_graph(row: "pd.Series[Any]") -> None:

@@ -13,7 +13,7 @@ from engine.inference import Advice, Scenario, Segment, advise, aim, percent, se
 from engine.narrative import levers as words
 from engine.narrative.segments import held_out_share, segments_headline, segments_note
 from engine.spreadsheet import csv_bytes
-from engine.text import _
+from engine.text import _, paragraph
 
 
 def what_to_do(what_if: WhatIf) -> None:
@@ -39,7 +39,7 @@ def _ranking(what_if: WhatIf, advice: Advice) -> None:
     doubted = advice.best is None or advice.best.doubts
     message(words.advice_headline(advice), "warning" if doubted else "success")
     if notes := words.advice_notes(advice):
-        note(" ".join(notes))
+        note(paragraph(notes))
     ranking = words.options_table(advice)
     columns = {
         _("Action"): st.column_config.TextColumn(width="large"),

@@ -48,7 +48,10 @@ class WhatIf:
 def current_what_if() -> WhatIf | None:
     """The question of this tab, or None while there is no network. Any page may call it."""
     space = workspace()
-    scenario = space.question or Scenario()
+    scenario, chosen = space.question or Scenario(), space.presentation
+    if space.question is None and chosen.target:
+        scenario = Scenario(target=chosen.target, state=chosen.state, scale=chosen.scale)
+        space.choices["scale"] = space.choices.get("scale") or chosen.scale
     if space.imported:
         name, run, scale, network = space.imported.name, None, None, space.imported.network
     elif run := space.run:
@@ -57,8 +60,9 @@ def current_what_if() -> WhatIf | None:
         if scenario.scale in run.scales and scenario.scale != scale:
             scenario = _at_other_scale(run.network(scenario.scale), network, scenario)
     else:
+        publish_address()
         return None
-    space.question = scenario = _fitted(network, scenario.but(scale=scale), _usual_target(network, name, run))
+    space.question = scenario = _fitted(network, scenario.but(scale=scale), usual_target(network, name, run))
     publish_address()
     return WhatIf(name, run, network, scenario, resolve(network, scenario))
 
@@ -66,7 +70,7 @@ def current_what_if() -> WhatIf | None:
 def question_about(run: Run) -> Scenario:
     """What this tab is asking of `run`. While a network file is showing instead, only the usual target."""
     what_if = current_what_if()
-    return what_if.scenario if what_if and what_if.run else Scenario(target=_usual_target(run.network(), run.name, run))
+    return what_if.scenario if what_if and what_if.run else Scenario(target=usual_target(run.network(), run.name, run))
 
 
 def ask_instead(scenario: Scenario) -> None:
@@ -86,9 +90,9 @@ def _at_other_scale(home: Network, away: Network, scenario: Scenario) -> Scenari
         return scenario  # `_fitted` drops what does not apply, and says so.
 
 
-def _fitted(network: Network, scenario: Scenario, usual_target: str) -> Scenario:
+def _fitted(network: Network, scenario: Scenario, usual: str) -> Scenario:
     """`scenario` in the network's own names, with a target, and without the parts that the network lacks."""
-    target = scenario.target if scenario.target in network.names else usual_target
+    target = scenario.target if scenario.target in network.names else usual
     state = scenario.state if scenario.state in network.variable(target).states else None
     fitted = Scenario(target=target, state=state if target == scenario.target else None, scale=scenario.scale)
     for add, conditions in ((Scenario.observe, scenario.findings), (Scenario.intervene, scenario.interventions)):
@@ -104,7 +108,7 @@ def _fitted(network: Network, scenario: Scenario, usual_target: str) -> Scenario
     return fitted
 
 
-def _usual_target(network: Network, name: str, run: Run | None) -> str:
+def usual_target(network: Network, name: str, run: Run | None) -> str:
     """The run's or sample's target, else a response, else a likely outcome at either end, else the hub."""
     if run and run.settings.target:
         return run.settings.target

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard.session.state import workspace
-from dashboard.widgets.frame import noting_errors
+from dashboard.widgets.frame import noting_errors, show_notices
 from dashboard.widgets.text import message, note
 from dashboard.widgets.whatif.comparisons import compare_answers
 from dashboard.widgets.whatif.question import WhatIf, ask_instead
@@ -24,6 +24,7 @@ def scenarios(what_if: WhatIf) -> None:
             title = _("Keep this question as")
             st.text_input(title, key="scenario_name", placeholder=_usual_name(what_if), max_chars=LONGEST_NAME)
             st.form_submit_button(_("Save"), icon=":material/bookmark_add:", on_click=_save, args=(what_if,))
+        show_notices("save_scenario")
         if space.scenario_folder:
             note(_("Scenarios are saved with the network. The page's address also reopens the question on screen."))
         else:
@@ -38,14 +39,18 @@ def scenarios(what_if: WhatIf) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 message(_("The scenario {name} was deleted.", name=deleted[-1][0]))
                 st.button(_("Undo"), icon=":material/undo:", on_click=_undo_deletion)
+        show_notices("saved_scenarios")
     if saved:
         key = (what_if.run or what_if.network, saved)
         answers = space.remember("scenarios", key, lambda: compare_scenarios(what_if.network_at, saved))
+        if what_if.run and len(what_if.run.scales) > 1:
+            answers = answers.copy()
+            answers.insert(1, "scale", [own.scale or what_if.run.scales[0] for own in saved.values()])
         compare_answers(answers, "scenario", _("The answer for each scenario, with its credible interval"))
 
 
 def _usual_name(what_if: WhatIf) -> str:
-    return ("; ".join(describe_conditions(what_if.exact)) or _("No findings"))[:LONGEST_NAME]
+    return ("; ".join(describe_conditions(what_if.exact, what_if.network.variables)) or _("No findings"))[:LONGEST_NAME]
 
 
 def _add(name: str, scenario: Scenario) -> None:
@@ -59,13 +64,13 @@ def _add(name: str, scenario: Scenario) -> None:
     workspace().edit_scenarios(add)
 
 
-@noting_errors()
+@noting_errors("save_scenario")
 def _save(what_if: WhatIf) -> None:
     name = st.session_state["scenario_name"].strip() or _usual_name(what_if)
     _add(name, what_if.scenario.but(state=what_if.exact.state))
 
 
-@noting_errors()
+@noting_errors("saved_scenarios")
 def _delete(name: str) -> None:
     space = workspace()
 
@@ -76,7 +81,7 @@ def _delete(name: str) -> None:
     space.edit_scenarios(delete)
 
 
-@noting_errors()
+@noting_errors("saved_scenarios")
 def _undo_deletion() -> None:
     choices = workspace().choices
     if deleted := choices.get("deleted"):

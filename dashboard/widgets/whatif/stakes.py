@@ -6,14 +6,14 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.session.state import workspace
-from dashboard.widgets.frame import noting_errors
+from dashboard.widgets.frame import noting_errors, show_notices
 from dashboard.widgets.text import label, note
 from dashboard.widgets.whatif.question import WhatIf
 from engine.data import Variable
 from engine.inference import Network, Stakes, Values
 from engine.inference.decision import settable_states, usual_goal
 from engine.inference.wording import describe_state
-from engine.text import N_, _
+from engine.text import N_, _, pgettext
 
 GOALS = {"lower": N_("Lower it"), "raise": N_("Raise it")}
 
@@ -63,9 +63,11 @@ def stakes_controls(what_if: WhatIf, stakes: Stakes) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             note(_("These levers are aimed at another outcome than the question above."))
             st.button(_("Aim at the question's"), on_click=_save, args=(_aimed_at(what_if, stakes),))
+    show_notices("stakes")
     if stakes.levers:
         with st.expander(_("Costs, values and budget"), key="stakes_open"):
             _amounts(network, stakes)
+            show_notices("amounts")
 
 
 def _aimed_at(what_if: WhatIf, stakes: Stakes) -> Stakes:
@@ -128,7 +130,7 @@ def _amounts(network: Network, stakes: Stakes) -> None:
         if len(sheet.values):
             columns = {
                 "state": st.column_config.TextColumn(_("Outcome"), disabled=True),
-                "value": st.column_config.NumberColumn(_("Value")),
+                "value": st.column_config.NumberColumn(pgettext("worth", "Value")),
             }
             st.data_editor(sheet.values, column_config=columns, key=sheet.key("values"), **editor)
             note(_("With values, actions are ranked by what they gain after costs. A loss is a negative value."))
@@ -160,7 +162,7 @@ def _edited(frame: pd.DataFrame, key: str) -> list[dict[Any, Any]]:
     return rows
 
 
-@noting_errors()
+@noting_errors("amounts")
 def _apply() -> None:
     sheet: Sheet = st.session_state["stakes_sheet"]
     stakes = sheet.stakes
@@ -184,6 +186,6 @@ def _choose_levers(stakes: Stakes) -> None:
     _save(stakes.but(levers={name: known.get(name, {}) for name in st.session_state["levers"]}))
 
 
-@noting_errors()
+@noting_errors("stakes")
 def _save(stakes: Stakes) -> None:
     workspace().set_stakes(stakes)

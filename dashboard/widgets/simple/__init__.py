@@ -1,0 +1,1 @@
+"""The simple view: one question, its answer, and a few controls."""

@@ -6,10 +6,28 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from playwright.sync_api import Page, Playwright
 
 GRAPH = ".bs-graph:has(canvas)"
+WATCH_TEXT = """({view}) => {
+  const ctx = view.parts.stage.querySelector("canvas").getContext("2d"), texts = [];
+  ctx.fillText = (text, x, y, room) => {
+    const size = (ctx.font.match(/([\\d.]+)px/)[1] * ctx.getTransform().d) / devicePixelRatio;
+    texts.push([text, size, ctx.measureText(text).width > room]);
+  };
+  view.network.redraw();
+  delete ctx.fillText;
+  view.network.redraw();
+  return texts;
+}"""
+
+
+class DrawnText(NamedTuple):
+    text: str
+    size: float  # Pixels on the screen.
+    squeezed: bool
 
 
 def find_chromium(playwright: Playwright) -> str | None:
@@ -35,6 +53,11 @@ def running_server(*arguments: object, module: str | None = None, port: int = 0)
 def settle(page: Page) -> None:
     """Wait until the page's script has run to its end."""
     page.wait_for_selector("[data-test-script-state=notRunning]")
+
+
+def drawn_texts(page: Page) -> list[DrawnText]:
+    """Every text that the first graph paints on its canvas."""
+    return [DrawnText(*text) for text in page.locator(GRAPH).first.evaluate(WATCH_TEXT)]
 
 
 def click_graph(page: Page, name: str, state: int | None = None) -> None:

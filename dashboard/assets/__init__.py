@@ -19,6 +19,7 @@ def graph_script() -> str:
     """vis-network and our renderer as one script, which defines `showGraph` for pages and exports alike."""
     vis = Path(str(distribution("pyvis").locate_file(VIS_NETWORK))).read_text(encoding="utf-8")
     vis = vis.partition("//# sourceMappingURL")[0]
-    ours = "\n".join(asset(f"graph_{part}.js") for part in ("drawing", "chrome", "view"))
+    parts = ("pens", "lighting", "drawing", "image", "chrome", "view")
+    ours = "\n".join([asset("paper.js"), *(asset(f"graph_{part}.js") for part in parts)])
     exports = "Object.assign(globalThis, { showGraph, showSavedGraph });"
     return f'{vis}\n;(() => {{\n"use strict";\n{ours}\n{exports}\n}})();\n'

@@ -1,4 +1,4 @@
-// What surrounds the canvas: the toolbar, the legend, tooltips and the image download.
+// What surrounds the canvas: the toolbar, the legend and tooltips.
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -23,18 +23,35 @@ function buildChrome(root, view, words) {
   const parts = {
     names,
     controls: element("span", { className: "controls" }),
+    folded: element("span", { className: "controls" }),
+    rename: button(words.shortNames, words.shortNames, () => {
+      more.open = false;
+      if (root.matches(":fullscreen")) document.exitFullscreen();
+      view.send({ action: "rename" });
+    }),
     count: element("span", { className: "count" }),
     stage: element("div", { className: "stage" }),
     legend: element("div", { className: "legend" }),
     tip: element("div", { className: "tip", hidden: true }),
   };
+  const fullScreen = () => (root.matches(":fullscreen") ? document.exitFullscreen() : root.requestFullscreen());
+  const more = element(
+    "details", { onkeydown: ({ key }) => key === "Escape" && (more.open = false) },
+    element("summary", { title: words.more, ariaLabel: words.more }, "⋯"),
+    element("div", {}, parts.folded, parts.rename, button(words.fullScreen, words.fullScreen, fullScreen)),
+  );
+  parts.stage.addEventListener("pointerdown", () => (more.open = false));
+  const hint = element(
+    "span", { className: "hint" },
+    element("span", { className: "mouse" }, words.zoomHint), element("span", { className: "touch" }, words.pinchHint),
+  );
   const tools = element(
-    "div", { className: "tools" }, search, names, parts.controls, parts.count,
+    "div", { className: "tools" }, search, names, parts.controls, parts.count, hint,
     button("−", words.zoomOut, () => view.zoomBy(1 / 1.3)),
     button("+", words.zoomIn, () => view.zoomBy(1.3)),
-    button(words.fit, words.fitTitle, () => view.fit()),
-    button("PNG", words.image, () => downloadImage(view.scene)),
-    button(words.fullScreen, words.fullScreen, () => (root.matches(":fullscreen") ? document.exitFullscreen() : root.requestFullscreen())),
+    button(words.fit, words.fitTitle, () => view.fit(true)),
+    paperMenu(() => figureForPaper(view)),
+    more,
   );
   root.replaceChildren(tools, parts.stage, parts.legend, parts.tip);
   return parts;
@@ -44,72 +61,66 @@ function showControls(holder, controls, send) {
   const wanted = JSON.stringify(controls.map((control) => control.options));
   if (holder.dataset.options !== wanted) {  // Rebuilding would take the keyboard's focus away.
     holder.dataset.options = wanted;
-    holder.replaceChildren(...controls.map(({ name, title, options }) => {
+    holder.replaceChildren(...controls.map(({ name, title, options, folded }) => {
       const onchange = (event) => send({ control: name, value: options[event.target.selectedIndex][0] });
-      return element("select", { title, ariaLabel: title, onchange }, ...options.map(([, text]) => new Option(text)));
+      const select = element("select", { title, ariaLabel: title, onchange }, ...options.map(([, text]) => new Option(text)));
+      return folded ? element("div", {}, title, select) : select;
     }));
   }
-  controls.forEach(({ options, value }, index) => {
-    holder.children[index].selectedIndex = Math.max(0, options.findIndex(([offered]) => offered === value));
+  holder.querySelectorAll("select").forEach((select, index) => {
+    const { options, value } = controls[index];
+    select.selectedIndex = Math.max(0, options.findIndex(([offered]) => offered === value));
   });
 }
 
-function legendOf({ graph, marks, theme }) {
-  const any = (given) => Object.keys(given ?? {}).length > 0;
-  return [
-    ...graph.legend,
-    any(marks.observed) && { shape: "ring", colour: theme.ink, text: graph.words.observed },
-    marks.conflicting && { shape: "ring", colour: graph.conflictColour, text: graph.words.conflicting },
-    any(marks.forced) && { shape: "ring", colour: graph.interventionColour, text: graph.words.forced },
-    (any(marks.observed) || any(marks.forced)) && { shape: "mark", colour: theme.ink, text: graph.words.before },
-  ].filter(Boolean);
+function showLegend(holder, scene) {
+  holder.replaceChildren(...legendOf(scene).map(({ path, colour, text }) => {
+    const pen = new SvgPen("");
+    pen.svg.setAttribute("viewBox", "0 -8 20 16");
+    pen.path(path, { fill: colour });
+    return element("span", {}, pen.svg, text);
+  }));
 }
 
-function showLegend(holder, scene) {
-  const entries = legendOf(scene).map(({ shape, colour, text }) =>
-    element("span", {}, element("i", { className: shape, style: `color: ${colour}` }), text));
-  holder.replaceChildren(...entries, element("span", { className: "hint" }, scene.graph.words.zoomHint));
+function describeEdge({ graph: { names, shortNames, words } }, edge) {
+  const ends = { parent: shortNames[edge.from], child: shortNames[edge.to] };
+  const trend = edge.sign && fill(edge.sign > 0 ? words.rises : words.falls, ends);
+  return [`${names[edge.from]} → ${names[edge.to]}`, edge.tooltip, trend, edge.dashes && words.unsettled];
+}
+
+function describeNode(scene, node) {
+  const { names, shortNames, words } = scene.graph;
+  const paths = (scene.marks.trails?.[node.id] ?? []).map((trail) => trail.map((id) => shortNames[id]).join(" – "));
+  const readable = plain(node.lines.join("")) === plain(names[node.id]) && scene.zoom > 0.7;
+  return [!readable && names[node.id], paths.length > 0 && words.trails, ...paths];
 }
 
 function describe(scene, { node, state, beyond, edge }) {
   const { names, words } = scene.graph;
-  if (edge) {
-    const open = edge.dashes && words.unsettled;
-    return [`${names[edge.from]} → ${names[edge.to]}`, edge.tooltip, open].filter(Boolean).join("\n");
-  }
+  if (edge) return describeEdge(scene, edge).filter(Boolean).join("\n");
   if (!node) return "";
   if (beyond) return fill(words.beyond, { count: node.beyond });
-  if (state === undefined) return node.lines.join(" ") === names[node.id] && scene.zoom > 0.7 ? "" : names[node.id];
+  if (state === undefined) return describeNode(scene, node).filter(Boolean).join("\n");
   const [now, before] = [scene.marks.beliefs, scene.marks.priors].map((shares) => shares?.[node.id][state]);
   const percent = (share) => `${(100 * share).toFixed(1)}%`;
   const figures = now === undefined ? "" : `\n${fill(words.belief, { now: percent(now), before: percent(before) })}`;
   return `${names[node.id]} = ${node.states[state]}${figures}`;
 }
 
-function boundsOf(scene, margin) {
-  const frames = [...scene.nodes.values()].map((node) => frameOf(scene, node));
-  const routed = scene.graph.force ? [] : [{ left: 0, top: 0, width: scene.graph.extent[0], height: scene.graph.extent[1] }];
-  const all = [...frames, ...routed];
-  const [left, top] = ["left", "top"].map((side) => Math.min(...all.map((frame) => frame[side])) - margin);
-  const width = Math.max(...all.map((frame) => frame.left + frame.width)) + margin - left;
-  const height = Math.max(...all.map((frame) => frame.top + frame.height)) + margin - top;
-  return { left, top, width, height };
+// Without case, accents, spaces and punctuation.
+function plain(text) {
+  return text.normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 }
 
-// The whole graph, drawn afresh at up to three times the screen's size and within what browsers allow a canvas.
-function downloadImage(live) {
-  const scene = { ...live, zoom: 1, hovered: {}, selected: {} };
-  const { left, top, width, height } = boundsOf(scene, 24);
-  const scale = Math.min(3, 16000 / Math.max(width, height), Math.sqrt(4e7 / (width * height)));
-  const canvas = element("canvas", { width: width * scale, height: height * scale });
-  const ctx = canvas.getContext("2d");
-  ctx.scale(scale, scale);
-  ctx.translate(-left, -top);
-  paint(ctx, scene.theme.paper, 1, () => ctx.rect(left, top, width, height));
-  drawScene(ctx, scene);
-  canvas.toBlob((blob) => {
-    const href = URL.createObjectURL(blob);
-    element("a", { href, download: "bn_graph.png" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 10000);
-  });
+// The id of the variable whose name or short name is most like what was typed, or -1.
+function bestMatch({ names, shortNames }, typed) {
+  const [whole, terms] = [plain(typed), typed.split(/[\s_]+/).map(plain)];
+  const tests = [
+    (name) => name === typed,
+    (name) => whole && plain(name) === whole,
+    (name) => name.toLowerCase().includes(typed.trim().toLowerCase()),
+    (name) => whole && plain(name).includes(whole),
+    (name) => whole && terms.every((term) => plain(name).includes(term)),
+  ];
+  return tests.map((test) => names.findIndex((name, id) => test(name) || test(shortNames[id]))).find((id) => id >= 0) ?? -1;
 }

@@ -1,6 +1,7 @@
 // The live graph. vis-network pans, zooms, drags and runs the force layout; graph_drawing.js paints.
 
-const LARGEST_FIT = 1.5;
+const LARGEST_FIT = 1.35;
+const MARGIN = 17;
 const READING_ZOOM = 0.9;
 const RESENT_MILLISECONDS = 3000;
 const CLEARANCE = 34;
@@ -12,7 +13,11 @@ const FORCES = {
 
 // Show `data` in `root`, keeping the zoom if the nodes are placed as before. `send` takes clicks back to Python.
 function showGraph(root, data, send) {
-  root.view ??= new GraphView(root, data.graph.words);
+  if (root.view && root.view.scene.graph.language !== data.graph.language) {
+    root.view.close();
+    root.view = undefined;
+  }
+  root.view ??= new GraphView(root, data.graph);
   root.view.update(data, send);
   return () => {
     root.view?.close();
@@ -47,25 +52,25 @@ function spreadOut(nodes) {
 }
 
 class GraphView {
-  constructor(root, words) {
+  constructor(root, { words, paperWords }) {
     this.root = root;
     this.recent = [];
+    this.scene = { graph: { paperWords }, nodes: new Map(), hovered: {}, selected: {}, zoom: 1 };
     this.parts = buildChrome(root, this, words);
-    this.scene = { nodes: new Map(), hovered: {}, selected: {}, zoom: 1 };
     const { stage } = this.parts;
     // The page must still scroll past the graph, so the wheel zooms only with a modifier or in full screen.
     const passWheel = (event) => event.ctrlKey || event.metaKey || root.matches(":fullscreen") || event.stopPropagation();
     stage.addEventListener("wheel", passWheel, { capture: true, passive: true });
-    stage.onpointermove = (event) => this.hover(event.buttons ? null : event);
+    stage.onpointermove = (event) => this.hover(event.buttons || event.pointerType === "touch" ? null : event);
     stage.onpointerleave = () => this.hover(null);
     this.resizing = new ResizeObserver(() => this.resize());
     this.resizing.observe(stage);
     document.fonts.ready.then(() => this.network?.redraw());
   }
 
-  update({ graph, marks, selected = {}, searches = 0, controls = [], height }, send) {
+  update({ graph, marks, selected = {}, searches = 0, controls = [], height, csv, renames }, send) {
     const { scene, parts, root } = this;
-    const placedAlike = scene.graph?.placement === graph.placement;
+    const placedAlike = scene.graph.placement === graph.placement;
     if (height) root.style.height = `${height}px`;
     const style = getComputedStyle(root);
     const primary = style.getPropertyValue("--st-primary-color") || "#1668A8";
@@ -77,7 +82,11 @@ class GraphView {
     Object.assign(scene, { graph, marks, selected, theme, nodes, hovered: {} });
     this.send = send && ((event) => send(this.withRecent(event)));
     parts.tip.hidden = true;
-    showControls(parts.controls, controls, (event) => (this.send ?? this.onControl)(event));
+    this.csv = csv;
+    parts.rename.hidden = !renames;
+    const choose = (event) => (this.send ?? this.onControl)(event);
+    showControls(parts.controls, controls.filter(({ folded }) => !folded), choose);
+    showControls(parts.folded, controls.filter(({ folded }) => folded), choose);
     showLegend(parts.legend, scene);
     if (!placedAlike) this.build();
     if (searches > (this.searches ?? searches)) this.reveal(selected.node);
@@ -118,7 +127,7 @@ class GraphView {
     });
     network.on("beforeDrawing", (ctx) => {
       scene.zoom = network.getScale();
-      drawScene(ctx, scene);
+      paintScene(ctx, scene);
     });
     network.on("click", ({ pointer }) => this.click(findAt(scene, pointer.canvas)));
     network.on("zoom", () => (this.fitted = false));
@@ -147,22 +156,37 @@ class GraphView {
     for (const id of ids) Object.assign(this.scene.nodes.get(id), this.network.getPosition(id), { dragged: true });
   }
 
+  // A legend that gains a line takes it from the stage, but must not move the boxes from under the pointer.
   resize() {
-    if (!this.network || !this.parts.stage.clientWidth) return;
-    const view = { position: this.network.getViewPosition(), scale: this.network.getScale() };
-    this.network.setSize("100%", "100%");
-    if (this.fitted) this.fit();
-    else this.network.moveTo(view);
-    this.network.redraw();
+    const { network, parts: { stage } } = this;
+    if (!network || !stage.clientWidth) return;
+    const [corner, scale] = [network.DOMtoCanvas({ x: 0, y: 0 }), network.getScale()];
+    network.setSize("100%", "100%");
+    const position = { x: corner.x + stage.clientWidth / 2 / scale, y: corner.y + stage.clientHeight / 2 / scale };
+    if (this.fitted && this.fittedTo !== this.outerSize()) this.fit(this.fittedWhole);
+    else network.moveTo({ position, scale });
+    network.redraw();
   }
 
-  fit() {
-    this.fitted = true;
-    const { clientWidth, clientHeight } = this.parts.stage;
-    if (!clientWidth || !this.scene.nodes.size) return;
-    const { left, top, width, height } = boundsOf(this.scene, 16);
-    const scale = Math.min(clientWidth / width, clientHeight / height, LARGEST_FIT);
-    this.network.moveTo({ position: { x: left + width / 2, y: top + height / 2 }, scale });
+  outerSize() {
+    return `${this.root.clientWidth} ${this.root.clientHeight} ${this.parts.stage.offsetTop}`;
+  }
+
+  // Unless the `whole` is asked for, text stays readable: a small frame shows the part around the target.
+  fit(whole = false) {
+    const { scene, parts: { stage: { clientWidth, clientHeight } } } = this;
+    Object.assign(this, { fitted: true, fittedWhole: whole, fittedTo: this.outerSize() });
+    if (!clientWidth || !scene.nodes.size) return;
+    const { left, top, width, height } = boundsOf(scene, MARGIN);
+    const fitting = Math.min(clientWidth / width, clientHeight / height, LARGEST_FIT);
+    const scale = whole ? fitting : Math.max(fitting, scene.graph.leastZoom);
+    const { x, y } = scene.nodes.get(scene.marks.target) ?? scene.nodes.get(scene.graph.landmarks[0]);
+    const near = (wished, start, length, room) => {
+      const slack = Math.max(0, length - room / scale) / 2;
+      return Math.min(Math.max(wished, start + length / 2 - slack), start + length / 2 + slack);
+    };
+    this.cropped = scale > 1.05 * fitting;
+    this.network.moveTo({ position: { x: near(x, left, width, clientWidth), y: near(y, top, height, clientHeight) }, scale });
   }
 
   zoomBy(factor) {
@@ -174,23 +198,17 @@ class GraphView {
     const node = this.scene.nodes.get(id);
     if (!node) return;
     this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
-    if (this.fitted && this.network.getScale() > 0.55) return;
+    if (this.fitted && !this.cropped && this.network.getScale() > 0.55) return;
     this.fitted = false;
     this.network.moveTo({ position: { x: node.x, y: node.y }, scale: Math.max(this.network.getScale(), READING_ZOOM) });
   }
 
   find(typed) {
-    const { names } = this.scene.graph;
-    const words = typed.trim().toLowerCase();
-    const name = [
-      (other) => other === typed,
-      (other) => other.toLowerCase() === words,
-      (other) => other.toLowerCase().includes(words),
-    ].map((matches) => names.find(matches)).find(Boolean);
-    if (!name) return false;
-    this.select({ node: names.indexOf(name) });
-    if (this.send) this.send({ action: "find", node: name });
-    else this.reveal(names.indexOf(name));
+    const id = bestMatch(this.scene.graph, typed);
+    if (id < 0) return false;
+    this.select({ node: id });
+    if (this.send) this.send({ action: "find", node: this.scene.graph.names[id] });
+    else this.reveal(id);
     return true;
   }
 
@@ -199,7 +217,8 @@ class GraphView {
     if (node) this.send?.({ action: beyond ? "centre" : "select", node: names[node.id], state });
     else if (edge) this.send?.({ edge: [names[edge.from], names[edge.to]] });
     else if (Number.isInteger(selected.node) || selected.edge) this.send?.({ action: "deselect" });
-    this.select({ node: node?.id, edge: edge && [edge.from, edge.to] });
+    this.scene.justSet = state === undefined ? undefined : node.id;
+    this.select({ node: state === undefined ? node?.id : undefined, edge: edge && [edge.from, edge.to] });
   }
 
   select(selected) {
@@ -212,6 +231,7 @@ class GraphView {
     const found = event ? findAt(scene, this.network.DOMtoCanvas({ x: event.offsetX, y: event.offsetY })) : {};
     const changed = ["node", "state", "edge"].some((part) => found[part] !== scene.hovered[part]);
     scene.hovered = found;
+    if (found.node?.id !== scene.justSet) scene.justSet = undefined;
     stage.style.cursor = found.node || found.edge ? "pointer" : "grab";
     tip.textContent = describe(scene, found);
     tip.hidden = !tip.textContent;
@@ -232,6 +252,10 @@ class GraphView {
     const y = row < 0 ? frame.top + frame.head / 2 : rowTop(scene, frame, row + 0.45);
     const [point, corner] = [this.network.canvasToDOM({ x: node.x, y }), this.parts.stage.getBoundingClientRect()];
     return { x: corner.left + point.x, y: corner.top + point.y };
+  }
+
+  lighting() {
+    return lightingOf(this.scene);
   }
 
   close() {

@@ -32,7 +32,7 @@ const PAPER_STYLE = `
 const PAPER_ICON = `<svg width="16" height="16" viewBox="0 0 16 16" fill="none" stroke="currentColor" stroke-width="1.5"
   aria-hidden="true"><path d="M8 1.5v9M4.5 7 8 10.5 11.5 7M2 11v3h12v-3"/></svg>`;
 
-// A button that opens the menu. `figure()` gives { texts, name, svg, csv, widths }, and is asked anew at each opening.
+// A button that opens the menu. `figure()` gives { texts, name, svg, csv, widths, leastWidth }, anew at each opening.
 // `svg(width)` gives the image laid out for that many pixels, and `csv()`, if there is one, the text of its numbers.
 function paperMenu(figure) {
   const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
@@ -41,7 +41,7 @@ function paperMenu(figure) {
   const opener = make("button", { type: "button", title, ariaLabel: title, innerHTML: PAPER_ICON, popoverTargetElement: menu });
   let size = "page";
 
-  function fill({ texts, name, svg, csv, widths = true }) {
+  function fill({ texts, name, svg, csv, widths = true, leastWidth = 0 }) {
     const [sizes, fault] = [make("form"), make("p", { role: "alert" })];
     for (const own of Object.keys(PAPER.widths)) {
       const label = make("label", { textContent: texts[own].replace("{width}", PAPER.widths[own]) });
@@ -53,7 +53,7 @@ function paperMenu(figure) {
       return make("button", { type: "button", textContent, onclick });
     };
     const image = (save) => async () => {
-      const millimetres = PAPER.widths[size];
+      const millimetres = Math.max(PAPER.widths[size], leastWidth);
       await save(await svg(millimetres * PAPER.pixelsPerMm), name, millimetres);
     };
     menu.replaceChildren(item(texts.png, image(savePng)), item(texts.svg, image(saveSvg)), fault);

@@ -1,16 +1,19 @@
 """Graphs whose edges carry a finding: their gain, stability or verdict, or how two networks differ."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dashboard.figures.graph import Edge, Graph, Node, Pair, Tone
-from dashboard.figures.graph_backbone import beyond_backbone, minor_links
+from dashboard.figures.graph_backbone import beyond_backbone, link_gains, minor_links
+from engine.inference.signs import link_sign
 from engine.narrative.edges import came_back, open_directions
 from engine.stability.bootstrap import THRESHOLD
 from engine.stability.verdicts import share
 from engine.text import _
 
 if TYPE_CHECKING:
+    from engine.inference import Network
     from engine.runs import Run
     from engine.stability.comparison import Comparison
 
@@ -28,15 +31,56 @@ CHANGE_TONES: dict[str, Tone] = {"same": "faint", "extra": "blue", "missing": "r
 MOST_LABELLED = 30  # With more edges than this, a figure on each would hide the graph.
 
 
+def network_graph(network: "Network", run: "Run | None" = None, scale: str | None = None) -> Graph:
+    """With belief bars. Widths are strengths. A network that was learned is given with its run and scale."""
+    scale = run.scale(scale) if run else ""
+    dashed = open_directions(run, scale) if run else network.reversible_edges
+    signs = _signs(run, scale) if run else {pair: link_sign(network, *pair) for pair in network.edges}
+    edges = tuple(
+        Edge(
+            *pair,
+            strength,
+            pair in dashed,
+            tooltip=_("Strength {strength:.2f}", strength=strength),
+            sign=signs[pair],
+            numbers=(("strength", strength),),
+        )
+        for pair, strength in network.edge_strengths.items()
+    )
+    graph = Graph(tuple(Node(v.name, v.role, v.labels) for v in network.variables), edges, _("strength"))
+    return _of_run(replace(graph, minor=minor_links(run, [scale])), run) if run else graph
+
+
+def _signs(run: "Run", scale: str) -> dict[Pair, int]:
+    """A link that may only look linked has none."""
+    network, edges = run.network(scale), run.edges
+    signs = {}
+    for row in edges[edges["scale"] == scale].to_dict("records"):
+        pair = row["parent"], row["child"]
+        signs[pair] = 0 if row.get("look_alike") else link_sign(network, *pair, row.get("effective_rows"))
+    return signs
+
+
+def _of_run(graph: Graph, run: "Run") -> Graph:
+    """The graph of one scale, placed as those of the others are."""
+    scales = []
+    for scale, learned in run.learned.items():
+        minor, gains = minor_links(run, [scale]), link_gains(run, scale)
+        nodes = tuple(Node(v.name, v.role, v.labels if graph.has_bars else ()) for v in learned.variables)
+        scales.append(Graph(nodes, tuple(Edge(*pair, gain) for pair, gain in gains.items() if pair not in minor)))
+    return replace(graph, scales=tuple(scales)).with_short_names(run.presentation.short_names)
+
+
 def learned_graph(run: "Run", scale: str) -> Graph:
     """Widths are gains. After the bootstrap, a confidence short of 100% is shown, and doubtful edges stand out."""
     own = run.edges[run.edges["scale"] == scale].to_dict("records")
     edges, dashed, minor = [], open_directions(run, scale), minor_links(run, [scale])
+    signs = _signs(run, scale)
     for row in own:
         tooltip = _("Gain {gain:,.1f}", gain=row["gain"])
-        edge = Edge(
-            row["parent"], row["child"], max(row["gain"], 0), (row["parent"], row["child"]) in dashed, tooltip=tooltip
-        )
+        pair = row["parent"], row["child"]
+        numbers = tuple((column, row[column]) for column in ("gain", "confidence") if column in row)
+        edge = Edge(*pair, max(row["gain"], 0), pair in dashed, tooltip=tooltip, sign=signs[pair], numbers=numbers)
         if (confidence := row.get("confidence")) is not None:
             edge = edge._replace(
                 tone="orange" if confidence < THRESHOLD else "plain",
@@ -51,7 +95,7 @@ def learned_graph(run: "Run", scale: str) -> Graph:
         "orange": _("in under {share}", share=share(THRESHOLD)),
     }
     legend = (legend if run.checks.bootstrap else {}) | {"red": _("may only look linked")}
-    return _graph(_nodes(run), edges, _("gain"), legend, minor)
+    return _of_run(_graph(_nodes(run), edges, _("gain"), legend, minor), run)
 
 
 def stable_graph(run: "Run", threshold: float) -> Graph:
@@ -67,11 +111,13 @@ def stable_graph(run: "Run", threshold: float) -> Graph:
             tone="blue" if count == total else "plain",
             label="" if count == total else _("{count} of {total}", count=count, total=total),
             tooltip=_("At {scales}", scales=scales),
+            numbers=(("count", count),),
         )
         for parent, child, count, scales in table[table["stable"]][["parent", "child", "count", "scales"]].to_numpy()
     ]
     legend: dict[Tone, str] = {"blue": _("at every scale"), "plain": _("at some scales")}
-    pairs, minor = [edge[:2] for edge in edges], minor_links(run, run.scales)
+    minor = minor_links(run, run.scales)
+    pairs = sorted((edge[:2] for edge in edges), key=lambda pair: pair in minor)
     minor = beyond_backbone(pairs, set(pairs) - minor, len(run.variables))
     return _graph(_nodes(run), edges, "", legend, minor)
 
@@ -87,6 +133,7 @@ def verdict_graph(run: "Run") -> Graph:
             (row["parent"], row["child"]) in dashed[row["scale"]],
             tone=VERDICT_TONES[row["verdict"]],
             tooltip=f"{_(row['verdict']).capitalize()}. {came_back(run, row['scale'], row['confidence'])}",
+            numbers=(("confidence", row["confidence"]),),
         )
         for row in run.verdicts.to_dict("records")
     ]

@@ -1,15 +1,12 @@
 """What a graph shows, apart from where and how it is drawn."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from dashboard.figures import colours
-from engine.text import _
-
-if TYPE_CHECKING:
-    from engine.inference import Network
 
 Pair = tuple[str, str]
 Tone = Literal["plain", "faint", "blue", "orange", "green", "red", "purple"]
@@ -29,6 +26,7 @@ class Node(NamedTuple):
     name: str
     role: str = "other"
     states: tuple[str, ...] = ()  # Given only where belief bars are wanted.
+    short_name: str = ""
 
 
 class Edge(NamedTuple):
@@ -39,6 +37,8 @@ class Edge(NamedTuple):
     tone: Tone = "plain"
     label: str = ""
     tooltip: str = ""
+    sign: int = 0  # 1 if the child rises with the parent, and -1 if it falls.
+    numbers: tuple[tuple[str, float], ...] = ()  # For the CSV file, by column.
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,34 @@ class Graph:
     width_means: str = ""  # For the legend, as are the meanings of the tones.
     tones: tuple[tuple[Tone, str], ...] = ()
     minor: frozenset[Pair] = frozenset()  # The edges that are drawn only on request.
+    scales: "tuple[Graph, ...]" = ()  # The main edges of each scale of its run, which all share one layout.
+
+    def with_short_names(self, short_names: Mapping[str, str]) -> "Graph":
+        nodes = tuple(node._replace(short_name=short_names.get(node.name, "")) for node in self.nodes)
+        return self if nodes == self.nodes else replace(self, nodes=nodes)
+
+    @cached_property
+    def backbone(self) -> "Graph":
+        return Graph(self.nodes, tuple(edge for edge in self.edges if edge[:2] not in self.minor))
+
+    @property
+    def drawings(self) -> "tuple[Graph, ...]":
+        """All that its layout must serve."""
+        return self.scales or (self.backbone,)
+
+    @cached_property
+    def shared(self) -> "Graph":
+        """The edges of all the `drawings`. In each, the weights count as shares of their sum."""
+        weights: Counter[Pair] = Counter()
+        for drawing in self.drawings:
+            total = sum(edge.weight for edge in drawing.edges) or 1
+            weights.update({edge[:2]: edge.weight / total for edge in drawing.edges})
+        return Graph(self.nodes, tuple(Edge(*pair, weight) for pair, weight in weights.items()))
+
+    @cached_property
+    def arrangements(self) -> dict[Any, Any]:
+        """Filled by `graph_arrangement`."""
+        return {}
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -72,24 +100,3 @@ class Graph:
         """All the names, those with the most links first."""
         linked = self.neighbours
         return sorted(linked, key=lambda name: (-len(linked[name]), -sum(linked[name].values())))
-
-
-def network_graph(
-    network: "Network",
-    weights: Mapping[tuple[str, str], float] | None = None,
-    *,
-    width_means: str = "",
-    bars: bool = False,
-    dashed: Collection[tuple[str, str]] | None = None,
-    minor: frozenset[Pair] = frozenset(),
-) -> Graph:
-    """A network's graph. Edges are as wide as their `weights`, which are their strengths unless given."""
-    means = width_means or (_("strength") if weights is None else _("gain"))
-    weights = network.edge_strengths if weights is None else weights
-    reversible = network.reversible_edges if dashed is None else dashed
-    nodes = tuple(Node(v.name, v.role, v.states if bars else ()) for v in network.variables)
-    edges = tuple(
-        Edge(*pair, weights[pair], pair in reversible, tooltip=f"{means.capitalize()} {weights[pair]:,.2f}")
-        for pair in network.edges
-    )
-    return Graph(nodes, edges, means, minor=minor)

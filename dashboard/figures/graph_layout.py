@@ -7,7 +7,7 @@ done here. A point is (along the flow, across it) until the last step turns it i
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import networkx
 from fast_sugiyama import from_edges
@@ -16,7 +16,6 @@ from scipy.optimize import isotonic_regression
 Point = tuple[float, float]
 Link = tuple[int, int]
 
-FRAME = (1000, 500)  # The graph's room on a laptop, in pixels.
 LAYER_GAP = 52
 LEAST_LAYER_GAP = 28
 NODE_GAP = 16
@@ -33,12 +32,11 @@ class Layout(NamedTuple):
     centres: dict[int, Point]
     routes: dict[Link, list[Point]]
     size: Point
-    downward: bool = False
+    flow: Literal["rightward", "downward", "none"] = "rightward"
 
-    @property
-    def zoom(self) -> float:
+    def zoom(self, frame: Point) -> float:
         """The scale at which it fits the frame."""
-        return min(room / max(extent, 1) for room, extent in zip(FRAME, self.size, strict=True))
+        return min(room / max(extent, 1) for room, extent in zip(frame, self.size, strict=True))
 
 
 class Part(NamedTuple):
@@ -48,16 +46,16 @@ class Part(NamedTuple):
     chains: dict[Link, list[int]]  # Each edge's nodes and lanes, from the earlier layer to the later.
 
 
-def layered(sizes: Mapping[int, Point], links: Sequence[Link]) -> Layout:
+def layered(sizes: Mapping[int, Point], links: Sequence[Link], frame: Point) -> Layout:
     """Lay out boxes of these (width, height), left to right or top down, whichever can be shown larger."""
     parts = list(_parts(sizes, links))
     turned = {node: (height, width) for node, (width, height) in sizes.items()}
     # A piece that is most of the graph spreads out to the frame's shape. Small pieces stay compact, to pack well.
-    shapes = [FRAME[1] / FRAME[0] if sum(map(len, part.layers)) > 0.7 * len(sizes) else None for part in parts]
+    shapes = [frame[1] / frame[0] if sum(map(len, part.layers)) > 0.7 * len(sizes) else None for part in parts]
     shaped = list(zip(parts, shapes, strict=True))
-    rightward = _pack([_place(part, sizes, shape, FRAME[0]) for part, shape in shaped])
-    downward = _pack([_turn(_place(part, turned, shape and 1 / shape, FRAME[1])) for part, shape in shaped])
-    return max(rightward, downward._replace(downward=True), key=lambda layout: min(layout.zoom, 1.1))
+    rightward = _pack([_place(part, sizes, shape, frame[0]) for part, shape in shaped], frame)
+    downward = _pack([_turn(_place(part, turned, shape and 1 / shape, frame[1])) for part, shape in shaped], frame)
+    return max(rightward, downward._replace(flow="downward"), key=lambda layout: min(layout.zoom(frame), 1.1))
 
 
 def _parts(sizes: Mapping[int, Point], links: Sequence[Link]) -> Iterator[Part]:
@@ -170,13 +168,13 @@ def _turn(layout: Layout) -> Layout:
     )
 
 
-def _pack(parts: Sequence[Layout]) -> Layout:
+def _pack(parts: Sequence[Layout], frame: Point) -> Layout:
     """Put the pieces on shelves, largest first, at the shelf width that fits the frame best."""
     parts = sorted(parts, key=lambda part: (-len(part.centres), -part.size[1]))
     widest = max((part.size[0] for part in parts), default=1)
     corners, size = min(
         (_shelve(parts, widest * 1.15**step) for step in range(24)),
-        key=lambda shelved: max(shelved[1][0] / FRAME[0], shelved[1][1] / FRAME[1]),
+        key=lambda shelved: max(shelved[1][0] / frame[0], shelved[1][1] / frame[1]),
     )
     whole = Layout({}, {}, size)
     for part, (left, top) in zip(parts, corners, strict=True):

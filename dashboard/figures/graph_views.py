@@ -9,6 +9,7 @@ View = Literal["whole", "neighbourhood", "blanket", "key"]
 Labels = Literal["bars", "names", "few"]
 
 AS_FIT = 0  # The cap that shows as many nodes as stay readable.
+LAPTOP = (930, 440)  # The pixels that a graph has on a screen of 1366 x 768, less its margins.
 CAPS = (12, 20, 35, 60, 100, 200, 400, 600)
 
 
@@ -16,9 +17,11 @@ class Display(NamedTuple):
     view: View = "whole"
     centre: str | None = None  # The node whose neighbourhood or blanket is shown.
     cap: int = CAPS[-1]
-    layout: Literal["layered", "force"] = "layered"
+    layout: Literal["spread", "layered", "force"] = "spread"
     labels: Labels = "bars"
     links: Literal["main", "all"] = "main"
+    also: tuple[str, ...] = ()  # Nodes that are drawn whatever the cap, with their way to the centre.
+    room: tuple[int, int] = LAPTOP
 
 
 def usual_cap(view: View) -> int:
@@ -38,20 +41,20 @@ def candidates(graph: Graph, display: Display) -> list[str]:
     """The names that the view would draw if it had no cap, the most relevant first."""
     if not graph.nodes:
         return []
-    centre = _centre(graph, display)
-    graph = as_drawn(graph, display)
-    if display.view == "neighbourhood":
-        names = _by_distance(graph, centre)
-    elif display.view == "blanket":
+    centre, shared = _centre(graph, display), graph.shared
+    if display.view == "blanket":
         blanket = {name for pair in _blanket_links(graph, centre) for name in pair}
-        names = [name for name in _by_distance(graph, centre) if name == centre or name in blanket]
-    else:
-        names = [centre, *graph.key_nodes]
-    return list(dict.fromkeys(names))
+        return [name for name in _by_distance(graph, centre) if name == centre or name in blanket]
+    ways = _by_distance(shared, centre)
+    names = [centre, *(name for name in display.also if name in graph.ids)]
+    for name in names[1:]:
+        while name := ways.get(name, ""):
+            names.append(name)
+    return list(dict.fromkeys([*names, *(ways if display.view == "neighbourhood" else shared.key_nodes)]))
 
 
 def _centre(graph: Graph, display: Display) -> str:
-    return display.centre if display.centre in graph.ids else graph.key_nodes[0]
+    return display.centre if display.centre in graph.ids else graph.shared.key_nodes[0]
 
 
 def _blanket_links(graph: Graph, centre: str) -> set[Pair]:
@@ -59,11 +62,17 @@ def _blanket_links(graph: Graph, centre: str) -> set[Pair]:
     return {edge[:2] for edge in graph.edges if edge.child == centre or edge.child in children}
 
 
-def _by_distance(graph: Graph, centre: str) -> list[str]:
-    """The nodes that `centre` is connected to: nearest first, and among equals the most strongly linked."""
-    found, ring = {centre: None}, [centre]
+def _by_distance(graph: Graph, centre: str) -> dict[str, str]:
+    """The nodes that `centre` is connected to, each with the next on the way back.
+
+    The nearest come first, and among equals the most strongly linked.
+    """
+    ways, ring = {centre: ""}, [centre]
     while ring:
-        links = [link for name in ring for link in graph.neighbours[name].items() if link[0] not in found]
-        ring = list(dict.fromkeys(name for name, _ in sorted(links, key=lambda link: -link[1])))
-        found.update(dict.fromkeys(ring))
-    return list(found)
+        links = [(weight, name, way) for way in ring for name, weight in graph.neighbours[way].items()]
+        ring = []
+        for _weight, name, way in sorted(links, key=lambda link: -link[0]):
+            if name not in ways:
+                ways[name] = way
+                ring.append(name)
+    return ways

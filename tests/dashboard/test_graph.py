@@ -1,6 +1,8 @@
+import io
 import itertools
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,11 +10,13 @@ from rich.cells import cell_len
 
 from dashboard.figures.colours import PALETTE
 from dashboard.figures.graph import Edge, Graph, Node
-from dashboard.figures.graph_data import graph_data, opening_display, visible
-from dashboard.figures.graph_export import graph_embed, graph_html, graph_svg
+from dashboard.figures.graph_arrangement import opening_display, visible
+from dashboard.figures.graph_boxes import NAME_SIZE, TEXT_SIZE, box_of
+from dashboard.figures.graph_data import graph_data
+from dashboard.figures.graph_export import graph_csv, graph_embed, graph_html, graph_svg
 from dashboard.figures.graph_layout import layered
 from dashboard.figures.graph_marks import graph_marks
-from dashboard.figures.graph_views import Display
+from dashboard.figures.graph_views import LAPTOP, Display
 from dashboard.figures.labels import literal, wrap
 from dashboard.server.start import streamlit_options
 from engine.data import Variable
@@ -37,7 +41,7 @@ def graph_of(*pairs, alone=()):
     ),
 )
 def test_boxes_never_overlap_and_edges_join_their_boxes_even_with_cycles(boxes, links):
-    layout = layered(dict(enumerate(boxes)), links)
+    layout = layered(dict(enumerate(boxes)), links, LAPTOP)
 
     def gap(node, point):
         return max(abs(layout.centres[node][axis] - point[axis]) - boxes[node][axis] / 2 for axis in (0, 1))
@@ -60,15 +64,15 @@ def test_views_show_what_they_say():
 
 def test_a_large_network_opens_on_the_targets_neighbourhood():
     graph = graph_of(*((f"node {k // 2}", f"node {k}") for k in range(1, 700)))
-    shown = visible(graph, opening_display(graph, "node 50"))
+    shown = visible(graph, opening_display(graph, Display(centre="node 50")))
     assert shown[0] == "node 50" and {"node 25", "node 100", "node 101"} < set(shown) and len(shown) <= 60
     assert len(graph_data(graph, Display())["nodes"]) == 600
-    assert opening_display(graph_of("ab"), "a").view == "whole"
+    assert opening_display(graph_of("ab"), Display(centre="a")).view == "whole"
 
 
 def test_graphs_without_edges_or_nodes_are_drawn():
     assert len(graph_data(graph_of(alone="abc"), Display())["nodes"]) == 3
-    assert graph_data(graph_of(), opening_display(graph_of(), None))["nodes"] == []
+    assert graph_data(graph_of(), opening_display(graph_of(), Display()))["nodes"] == []
 
 
 def test_names_stay_text_in_exports():
@@ -95,7 +99,8 @@ def test_the_theme_and_the_figures_share_one_palette():
 
 
 def test_a_deep_graph_closes_up_to_stay_readable():
-    assert layered(dict.fromkeys(range(8), (104, 110)), list(itertools.pairwise(range(8)))).zoom > 0.95
+    frame = (1000, 500)
+    assert layered(dict.fromkeys(range(8), (104, 110)), list(itertools.pairwise(range(8))), frame).zoom(frame) > 0.95
 
 
 def test_a_label_on_a_long_edge_is_clear_of_every_box():
@@ -106,9 +111,33 @@ def test_a_label_on_a_long_edge_is_clear_of_every_box():
         assert abs(x - node["x"]) >= width / 2 + 20 or abs(y - node["y"]) >= height / 2 + 9
 
 
-def test_a_bar_rounds_as_the_sentence_does():
-    network = Network([Variable("a", ("no", "yes"))], [()], [[0.10504, 0.89496]])
-    assert round(100 * graph_marks(network, Scenario(target="a"))["beliefs"][0][1] + 1e-9) == 89
+@pytest.mark.parametrize(
+    ("chance", "figures"),
+    [(0.055, ["94.5%", "5.5%"]), (0.89496, ["11%", "89%"]), (0.946, ["5%", "95%"]), (1, ["0%", "100%"])],
+)
+def test_a_bar_rounds_as_the_sentence_does_and_two_bars_add_up(chance, figures):
+    network, scenario = Network([Variable("a", ("no", "yes"))], [()], [[1 - chance, chance]]), Scenario(target="a")
+    assert graph_marks(network, scenario)["figures"] == [figures]
+    assert f" {figures[1]}" in ask(network, scenario).sentence
+
+
+def test_a_bar_never_rounds_to_certainty():
+    network = Network([Variable("a", ("no", "yes"))], [()], [[0.99999, 0.00001]])
+    assert graph_marks(network, Scenario(target="a"))["figures"] == [[">99.9%", "<0.1%"]]
+
+
+@pytest.mark.parametrize("length", [3, 12, 13, 23, 40, 64])
+def test_chinese_fits_its_box_in_even_lines(length):
+    name, state = "".join(chr(0x4E00 + k) for k in range(length)), "常绿阔叶林与落叶阔叶混交林"
+    box = box_of(Node(name, states=(state, "草地")), bars=True)
+    assert "".join(box.lines) == name and len(box.lines[-1]) >= len(box.lines[0]) - 3
+    assert box.size[0] >= max(NAME_SIZE * len(box.lines[0]) + 10, TEXT_SIZE * len(state) + 50)
+
+
+def test_a_short_name_is_drawn_but_the_numbers_keep_the_full_one():
+    graph = graph_of(("=How often do you fly?", "b")).with_short_names({"=How often do you fly?": "Flights"})
+    assert [text.text for text in ElementTree.fromstring(graph_svg(graph)).findall("{*}text")] == ["Flights", "b"]
+    assert pd.read_csv(io.StringIO(graph_csv(graph)))["parent"].item() == "'=How often do you fly?"
 
 
 def test_on_a_sampled_network_the_targets_bar_is_the_sentences_figure(monkeypatch):

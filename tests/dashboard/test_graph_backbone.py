@@ -7,8 +7,9 @@ import pytest
 
 import engine
 from dashboard.figures.edge_graphs import difference_graph, learned_graph, stable_graph
-from dashboard.figures.graph_backbone import beyond_backbone
-from dashboard.figures.graph_data import graph_data, visible
+from dashboard.figures.graph_arrangement import visible
+from dashboard.figures.graph_backbone import beyond_backbone, link_gains
+from dashboard.figures.graph_data import graph_data
 from dashboard.figures.graph_export import graph_svg
 from dashboard.figures.graph_views import Display
 from sample_data import SAMPLES
@@ -24,10 +25,10 @@ def drawn(graph, display):
     return {(data["names"][edge["from"]], data["names"][edge["to"]]) for edge in data["edges"]}
 
 
-def test_the_backbone_has_the_targets_links_and_counts_the_rest(run):
+def test_the_backbone_has_the_targets_strongest_links_and_counts_the_rest(run):
     graph, links = learned_graph(run, run.scale()), set(run.network().edges)
     main = drawn(graph, Display())
-    assert {link for link in links if "credit_status" in link} < main
+    assert set([link for link in link_gains(run, run.scale()) if "credit_status" in link][:6]) < main
     assert len(main) < 0.6 * len(links)
     assert f"{len(links - main)} more links are not drawn" in graph_svg(graph)
     assert drawn(graph, Display(links="all")) == links
@@ -41,9 +42,10 @@ def test_a_markov_blanket_is_that_of_the_whole_graph(run):
         assert set(visible(graph, Display("blanket", name))) == {name, *run.network().blanket(name)}
 
 
-def test_a_graph_without_further_links_is_drawn_whole():
-    run = engine.learn(SAMPLES["credit"].path, further_links=False)
-    assert drawn(learned_graph(run, run.scale()), Display()) == set(run.network().edges)
+def test_a_sparse_graph_and_a_given_one_are_drawn_whole(run):
+    given = [edge for edge in run.network().edges if edge[1] != "credit_status"][:24]
+    for whole in (engine.learn(SAMPLES["asia"].path), engine.learn(run.study, graph=given)):
+        assert drawn(learned_graph(whole, whole.scale()), Display()) == set(whole.network().edges)
 
 
 def test_no_change_is_left_out_of_a_difference(run):
@@ -57,5 +59,5 @@ def test_the_backbone_leaves_no_variable_looking_unlinked():
     pairs = list(itertools.combinations("abcdefghij", 2))
     main = set(pairs) - beyond_backbone(pairs, [("i", "j")], 10)
     assert ("i", "j") in main
-    assert len(main) == 9 and networkx.is_connected(networkx.Graph(main))
-    assert not beyond_backbone(pairs[:20], [], 10)
+    assert len(main) == 13 and networkx.is_connected(networkx.Graph(main)) and networkx.is_planar(networkx.Graph(main))
+    assert not beyond_backbone(pairs[:15], [], 10)

@@ -1,16 +1,18 @@
 """The answer in words, and on the graph."""
 
-from dashboard.figures.graph import Graph, network_graph
-from dashboard.figures.graph_backbone import minor_links
+from functools import partial
+
+from dashboard.figures.edge_graphs import network_graph
+from dashboard.figures.graph import Graph
 from dashboard.figures.graph_marks import graph_marks
 from dashboard.session.state import workspace
 from dashboard.widgets.graph import graph_panel
+from dashboard.widgets.maps.view import chosen_view
 from dashboard.widgets.text import headline, note
 from dashboard.widgets.whatif.controls import click_node
 from dashboard.widgets.whatif.question import GRAPH, WhatIf
 from engine import ImpossibleEvidence
 from engine.inference import ask
-from engine.narrative.edges import open_directions
 from engine.narrative.what_if import describe_certainty
 from engine.text import _, paragraph
 
@@ -33,17 +35,11 @@ def answer_ranges(what_if: WhatIf) -> None:
 
 
 def belief_graph(what_if: WhatIf) -> None:
-    marks = what_if.answer(graph_marks)
-    graph_panel(graph_of(what_if), GRAPH, what_if.target, height=None, marks=marks, on_click=click_node)
+    marks, narrow = what_if.answer(graph_marks), chosen_view(what_if) == "both"
+    graph_panel(graph_of(what_if), GRAPH, what_if.target, None, marks=marks, on_click=click_node, narrow=narrow)
 
 
 def graph_of(what_if: WhatIf) -> Graph:
-    def draw() -> Graph:
-        run = what_if.run
-        if run is None:
-            return network_graph(what_if.network, bars=True)
-        scale = run.scale(what_if.scenario.scale)
-        dashed, minor = open_directions(run, scale), minor_links(run, [scale])
-        return network_graph(what_if.network, bars=True, dashed=dashed, minor=minor)
-
-    return workspace().remember("belief graph", what_if.network, draw)
+    space = workspace()
+    draw = partial(network_graph, what_if.network, what_if.run, what_if.scenario.scale)
+    return space.remember("belief graph", what_if.network, draw).with_short_names(space.presentation.short_names)

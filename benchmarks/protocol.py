@@ -9,8 +9,11 @@ from typing import Any, TypeVar
 import click
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 import engine
+from engine import compiling
 from engine.inference import Network
 from engine.model.graph import Parents, arcs, from_arcs
 from engine.structure.distance import Distance, distance, marks
@@ -44,6 +47,18 @@ def learn(frame: pd.DataFrame, **settings: Any) -> engine.Run:
     """`engine.learn` under the peers' terms: every column, no merged categories, and up to 8 parents."""
     terms: dict[str, Any] = {"variables": list(frame.columns), "max_categories": 255, "max_parents": MAX_PARENTS}
     return engine.learn(frame, **(terms | settings))
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Ten times as fast as `to_csv`. No cell may hold a comma."""
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none"))
+
+
+def warm_up() -> None:
+    """Load every kernel, so that no figure includes that."""
+    for package in compiling.PACKAGES:
+        compiling.warm_up(package)
 
 
 def timed(work: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:

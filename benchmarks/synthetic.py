@@ -1,5 +1,7 @@
 """Simulated networks and tables, for cases that the standard networks do not cover."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -45,3 +47,15 @@ def independent_columns(columns: int, rows: int, kind: str, seed: int) -> pd.Dat
     if kind == "continuous":
         return pd.DataFrame(rng.normal(size=(rows, columns)), columns=names)
     return pd.DataFrame(rng.choice(list("ab" if kind == "binary" else "abcde"), (rows, columns)), columns=names)
+
+
+def with_blanks(frame: pd.DataFrame, share: float) -> pd.DataFrame:
+    """A share of the cells of every third column are blank, at random."""
+    blank = np.random.default_rng(0).random(frame.shape, np.float32) < share
+    return frame.mask(blank & (np.arange(frame.shape[1]) % 3 == 1))
+
+
+def on_a_grid(frame: pd.DataFrame) -> pd.DataFrame:
+    """The rows as the cells of a square map. They are sorted, so that neighbours are alike in the first column."""
+    north, east = np.divmod(np.arange(len(frame)), math.isqrt(len(frame)))
+    return frame.sort_values(frame.columns[0], ignore_index=True).assign(grid_row=north, grid_col=east)

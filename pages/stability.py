@@ -11,6 +11,7 @@ from dashboard.widgets.stability.drivers import drivers_by_scale
 from dashboard.widgets.stability.folds import question_folds
 from dashboard.widgets.stability.prediction import prediction
 from dashboard.widgets.stability.scales import across_scales
+from dashboard.widgets.stability.so_far import verdicts_so_far
 from dashboard.widgets.stability.verdicts import verdicts, verdicts_lead
 from engine.narrative import explain_stability
 from engine.text import _
@@ -18,6 +19,7 @@ from engine.text import _
 with st.container():
     run = need_run()
     verdicts_lead(run)
+    verdicts_so_far(run)
     if run.checks.bootstrap and not run.edges.empty:
         verdicts(run)
     explain(

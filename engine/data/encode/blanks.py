@@ -57,7 +57,7 @@ def settle_blanks(
     incomplete = [position for position, column in enumerate(columns) if column.blanks]
     if not incomplete:
         return table
-    variables, codes, classic = list(table.variables), table.codes.copy(), settings.preset == "classic"
+    variables, codes, classic = list(table.variables), table.codes, settings.preset == "classic"
     level = FALSE_ALARMS / (len(incomplete) * len(columns))
     totals = for_each(partial(table.tally, size=UNOBSERVED + 1), table.codes, table.rows)
     for position in incomplete:
@@ -76,6 +76,7 @@ def settle_blanks(
             state = typical_state(variable, table.counts(position, ()))
             code = "filled_with_median" if variable.numeric else "filled_with_mode"
         notes[position].append(Note.of(code, **facts, state=variable.states[state], **tell._asdict() if tell else {}))
+        codes = codes.copy() if codes is table.codes else codes
         codes[position, column.blank] = state
     return replace(table, variables=tuple(variables), codes=codes)
 

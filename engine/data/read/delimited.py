@@ -60,14 +60,16 @@ def _read_utf8(name: str, content: bytes, encoding: str, settings: DataSettings)
 
 
 def _dialect(sample: str, separator: str | None) -> type[csv.Dialect]:
-    import clevercsv  # Slow to import, and of no use to those who bring a DataFrame.
-
     if hint := _EXCEL_HINT.match(sample):
         separator = separator or hint[1]
     lines = [line for line in sample.splitlines() if line.strip()]
     everywhere = "".join(sign for sign in _SEPARATORS if all(sign in line for line in lines))
     offered = separator or everywhere or _SEPARATORS + (" " if _parted_by_spaces(sample) else "")
-    found = clevercsv.Detector().detect(sample, delimiters=offered)
+    found = None
+    if offered != (separator or ",") or "'" in sample or "\\" in sample:  # Otherwise nothing is left to find.
+        import clevercsv  # Slow to import, and slow to run.
+
+        found = clevercsv.Detector().detect(sample, delimiters=offered)
 
     class Sniffed(csv.excel):
         delimiter = separator or (found and found.delimiter) or ","

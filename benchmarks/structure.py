@@ -4,10 +4,6 @@ DATA_FOLDER holds `networks/NAME.bif.gz` from the Bayesian Network Repository, `
 and `tables/sachs.2005.*`.
 """
 
-import os
-import subprocess
-import sys
-import tempfile
 import tracemalloc
 from functools import partial
 from pathlib import Path
@@ -34,10 +30,14 @@ def hill_climbs(data: Path, _: str) -> None:
         frame = draw(known_network(data, name), rows, seed=0)
         peer, _edges = peers.pybnesian(frame, repeats=1 if name == "pigs" else 5)
         whole, run = timed(partial(learn, frame, **ONE_CLIMB), repeats=9)
+        from_text, _run = timed(partial(learn, frame.astype(str), **ONE_CLIMB), repeats=9)
         alone, _found = timed(partial(_search_alone, run), repeats=9)
-        results[f"{name}, {rows:,} rows"] = [1000 * peer, 1000 * alone, 1000 * whole, peer / alone, peer / whole]
-    table = pd.DataFrame.from_dict(results, "index", columns=["PyBNesian", "search", "learn", "x search", "x learn"])
-    means = [f"{geometric_mean(table[ratio]):.1f}{ratio}" for ratio in ("x search", "x learn")]
+        results[f"{name}, {rows:,} rows"] = [peer, alone, whole, from_text]
+    ours = ["search", "learn", "learn from text"]
+    table = 1000 * pd.DataFrame.from_dict(results, "index", columns=["PyBNesian", *ours])
+    ratios = table[ours].rdiv(table["PyBNesian"], axis="index").add_prefix("x ")
+    table = table.join(ratios)
+    means = [f"{geometric_mean(ratios[ratio]):.1f}{ratio}" for ratio in ratios]
     report("One BIC hill climb, ms", table, f"Geometric mean: {', '.join(means)}", digits=1)
 
 
@@ -126,19 +126,6 @@ def growth(_data: Path, _: str) -> None:
     report("50 variables, default settings", table.assign(ratio=table.iloc[:, 1] / table.iloc[:, 0]))
 
 
-def compile_time(_data: Path, _: str) -> None:
-    script = (
-        "import engine.inference as i, engine.states as s, engine.structure as g; g.warm_up(); s.warm_up(); i.warm_up()"
-    )
-    with tempfile.TemporaryDirectory() as cache:
-        start = partial(
-            subprocess.check_call, [sys.executable, "-c", script], env=os.environ | {"NUMBA_CACHE_DIR": cache}
-        )
-        click.echo(
-            f"\n## Import and compile every kernel\nFirst {timed(start)[0]:.1f} s, later {timed(start)[0]:.1f} s"
-        )
-
-
 PARTS = {
     "hill-climb": hill_climbs,
     "accuracy": accuracy,
@@ -146,7 +133,6 @@ PARTS = {
     "false-edges": false_edges,
     "workers": workers,
     "growth": growth,
-    "compile": compile_time,
     "held-out": held_out.compare_on_other_data,
 }
 

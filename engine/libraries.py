@@ -3,10 +3,13 @@
 A module that names one in an annotation begins with `from __future__ import annotations`.
 """
 
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __all__ = ["chardet", "joblib", "natsort", "pc", "pd"]
+
+_imported = cache(import_module)
 
 
 class _Deferred:
@@ -16,7 +19,7 @@ class _Deferred:
         self._name = name
 
     def __getattr__(self, attribute: str) -> Any:
-        return getattr(import_module(self._name), attribute)
+        return getattr(_imported(self._name), attribute)
 
 
 if TYPE_CHECKING:

@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Self, TypedDict, TypeVar
 
-import joblib
 import numpy as np
 from pydantic import TypeAdapter
 
 from engine.arguments import expect, whole_number
 from engine.errors import Cancelled, InputError
 from engine.files import write_whole
+from engine.libraries import joblib
 from engine.model.encoded import Encoded
 from engine.progress import Part, Progress
 from engine.text import _, in_language, language
@@ -133,7 +133,7 @@ class Workers:
     def _backend(self, tasks: list[Task]) -> Iterator[dict[int, Any]]:
         """Set up joblib. Yields stand-ins, by `id`, for data that has been sent ahead."""
         if self.cluster is None or not tasks:
-            with joblib.parallel_config("threading", n_jobs=self.jobs or joblib.cpu_count()):
+            with joblib.parallel_config("threading", n_jobs=self.jobs or _cores()):
                 yield {}
             return
         try:
@@ -142,6 +142,12 @@ class Workers:
             raise InputError(_("A cluster needs Dask. Install Bayescape with its `cluster` extra.")) from None
         with on_cluster(self.cluster, {id(task.data): task.data for task in tasks}) as sent:
             yield sent
+
+
+@cache
+def _cores() -> int:
+    """joblib reads several of the system's files to count them."""
+    return int(joblib.cpu_count())
 
 
 class _Group(Generic[Result]):

@@ -1,11 +1,12 @@
 """The quick questions: the chance of the target, and how every other variable moved."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from engine.data import finding_warning
 from engine.errors import ImpossibleEvidence
@@ -19,6 +20,7 @@ from engine.inference.scenario import Scenario
 from engine.inference.sentences import Answer, headline, notes
 from engine.inference.tables import entropy_terms
 from engine.inference.wording import joined_bins
+from engine.libraries import pd
 from engine.model.variable import Variable
 
 

@@ -1,12 +1,13 @@
 """Answers side by side: several scenarios, or one scenario at several scales."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from engine.data import Variable, find_state
 from engine.errors import InputError
@@ -16,6 +17,7 @@ from engine.inference.question import describe_as_typed, pose, resolve
 from engine.inference.scenario import Finding, Scenario
 from engine.inference.sentences import describe_gap
 from engine.inference.uncertainty import interval_of
+from engine.libraries import pd
 from engine.text import _, joined, paragraph
 
 TEXTS = ["target", "state", "findings"]

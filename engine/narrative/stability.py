@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-import pandas as pd
-
 from engine.inference.wording import named
+from engine.libraries import pd
 from engine.model.graph import arcs
 from engine.narrative.blocks import Passage, Text, itemised, lead, note, tabled
 from engine.narrative.edges import verdicts_by_pair

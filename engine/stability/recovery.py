@@ -1,10 +1,11 @@
 """The results of the recovery test: draw rows from a known network, learn again, and see how much of it comes back."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import pandas as pd
-
+from engine.libraries import pd
 from engine.stability.comparison import Comparison
 from engine.text.networks import OWN_NETWORK as OWN_NETWORK
 from engine.text.networks import network_title

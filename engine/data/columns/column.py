@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from engine.data.threads import once
+from engine.libraries import pd
 from engine.model.variable import Tick
 from engine.model.weights import Weights, count_cases
 from engine.settings.data import DatePart
@@ -19,6 +19,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
+_FEW_LABELS = 8  # With no more, comparing the codes with each in turn is faster than `bincount`.
 _MOST_MASS = 1 << 30  # Its square must fit 64 bits.
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 
@@ -133,6 +134,8 @@ class Categories(_History):
     @once
     def counts(self) -> list[int]:
         """The cases that hold each label."""
+        if self.repeats is None and len(self.labels) <= _FEW_LABELS:
+            return [int(np.count_nonzero(self.codes == code)) for code in range(len(self.labels))]
         counts: list[int] = np.bincount(self.codes + 1, self.repeats, len(self.labels) + 1).astype(np.int64).tolist()
         return counts[1:]
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from engine.data.columns.column import Categories, Floats, Integers, Mask, fold
 from engine.data.columns.quantities import without_unit
 from engine.data.words import words
+from engine.libraries import pc
 from engine.settings.data import DecimalMark
 
 BLANKS = words("blanks") | {""}
@@ -56,6 +56,11 @@ def may_be_numbers(cells: pa.ChunkedArray) -> bool:
     spellings = sample.dictionary_encode()
     digits = read_digits(spellings.dictionary, spellings.indices.to_numpy())
     return digits.word_cells < _SAMPLE / 2 or bool(np.isfinite(digits.with_point).any())
+
+
+def begins_with_word(cells: pa.ChunkedArray) -> bool:
+    """The quickest look of all: such a column's labels will have to be listed, whatever else it holds."""
+    return are_words(cells[:1])
 
 
 def are_words(spellings: pa.Array) -> bool:

@@ -1,5 +1,7 @@
 """A table as it was read, before anything is decided about its columns."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
@@ -7,15 +9,21 @@ from itertools import islice
 from numbers import Number
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from engine.data.columns.column import Categories, Column, Floats, Integers, Numbers, tidy
-from engine.data.columns.numbers import Digits, are_words, may_be_numbers, read_digits, read_plain_digits
+from engine.data.columns.numbers import (
+    Digits,
+    are_words,
+    begins_with_word,
+    may_be_numbers,
+    read_digits,
+    read_plain_digits,
+)
 from engine.data.columns.quantities import open_end
 from engine.data.threads import once
 from engine.errors import InputError
+from engine.libraries import pc, pd
 from engine.model.layout import Axes
 from engine.text import Note, spell, told_apart
 
@@ -43,7 +51,7 @@ class Text:
     @once
     def spellings(self) -> Categories:
         spellings, codes = self._dictionary
-        return Categories(codes, tuple(spellings.to_numpy(zero_copy_only=False)))
+        return Categories(codes, tuple(spellings.to_numpy(zero_copy_only=False).tolist()))
 
     @once
     def digits(self) -> Digits:
@@ -56,6 +64,8 @@ class Text:
     @once
     def holds_numbers(self) -> bool:
         """Among many different numbers, a few words are gaps. Among few, as in 0, 1, 2+, each cell is an answer."""
+        if begins_with_word(self.cells) and are_words(self._dictionary[0]):
+            return False
         if not self._plain and (not may_be_numbers(self.cells) or are_words(self._dictionary[0]) or self.digits.coded):
             return False
         if not (self.digits.words or self.digits.unit):
@@ -94,7 +104,7 @@ class RawTable:
     days: dict[tuple[str, bool | None], Floats] = field(default_factory=dict)  # Dates, by column and `day_first`.
     axes: Axes | None = None  # Where the file itself says what its coordinates are.
 
-    def renamed(self, names: Mapping[str, str]) -> "RawTable":
+    def renamed(self, names: Mapping[str, str]) -> RawTable:
         columns = {names.get(name, name): column for name, column in self.columns.items()}
         if len(columns) < len(self.columns):
             raise InputError(Note.of("name_taken", table=self.name, names=names.values()))

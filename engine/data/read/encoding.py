@@ -4,7 +4,7 @@ import io
 import re
 from itertools import chain, islice
 
-import chardet
+from engine.libraries import chardet
 
 LEGACY_ENCODINGS = ("cp1252", "cp1250", "cp1254", "cp1251", "cp1253", "gb18030", "big5hkscs", "cp932", "cp949")
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", *LEGACY_ENCODINGS)

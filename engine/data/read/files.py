@@ -1,5 +1,7 @@
 """From a file or an upload to a table, within the limits. What a file is goes by its content, not its name."""
 
+from __future__ import annotations
+
 import gzip
 import io
 import zipfile
@@ -8,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, Any, Protocol, runtime_checkable
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
@@ -29,6 +30,7 @@ from engine.data.read.vector import (
 )
 from engine.data.read.workbook import read_workbook
 from engine.errors import InputError, system_cause
+from engine.libraries import pd
 from engine.settings.data import DataSettings
 from engine.text import Note
 

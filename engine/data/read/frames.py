@@ -42,12 +42,13 @@ def _from_series(series: pd.Series[Any]) -> Text | Column:
     if kind == "m":
         seconds = _from_floats(series.dt.total_seconds())
         return replace(seconds, remarks=(Note.of("durations"),))
-    held = pd.api.types.infer_dtype(series)
+    held = pd.api.types.infer_dtype(array)
     if kind in "bM" or held in ("date", "boolean"):
         codes, values = pd.factorize(series)
         return Categories(codes, tuple(values.astype(str).tolist()))
     if held == "string":
-        cells = pa.array(series, pa.large_string(), from_pandas=True).fill_null("")
+        cells = pa.array(array, pa.large_string(), from_pandas=True)
+        cells = cells.fill_null("") if cells.null_count else cells
         return Text(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells]))
     texts = ["" if blank else spell_cell(cell) for cell, blank in zip(series.tolist(), series.isna(), strict=True)]
     return Text(pa.chunked_array([texts], pa.string()))

@@ -4,6 +4,9 @@ import re
 from functools import cache
 from importlib.resources import files
 
+_BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_.:-]+")
+_UNIT_OR_SIGN = re.compile(r"[(（\[].*|[\W_]")
+
 
 @cache
 def lines(name: str) -> list[str]:
@@ -18,7 +21,7 @@ def words(name: str) -> frozenset[str]:
 
 def ends_with(title: str, name: str) -> bool:
     """Whether a column's title ends with a word of this list, as "plot_id", "PlotID" and "样地编号" do."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s_.:-]+", " ", title).strip().lower()
+    spaced = _BETWEEN_WORDS.sub(" ", title).strip().lower()
     return f" {spaced}".endswith(_endings(name))
 
 
@@ -29,4 +32,4 @@ def _endings(name: str) -> tuple[str, ...]:
 
 def bare(title: str) -> str:
     """A column's title without its unit, spaces and signs: "UTM_X (m)" is "utmx"."""
-    return re.sub(r"[(（\[].*|[\W_]", "", title.lower())
+    return _UNIT_OR_SIGN.sub("", title.lower())

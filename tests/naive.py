@@ -57,7 +57,7 @@ def solve(table, **settings):
 
 
 def family_score(table, child, parents, score, a=1.0):
-    n, p = table.worth, len(table.variables)
+    n = table.worth
     r = len(table.variables[child].states)
     q = math.prod(len(table.variables[parent].states) for parent in parents)
     cells, weights = Counter(), table.weights.values.tolist() if table.weights else [1] * table.rows
@@ -73,13 +73,31 @@ def family_score(table, child, parents, score, a=1.0):
         )
     likelihood = sum(count * math.log(count / combinations[cell[:-1]]) for cell, count in cells.items())
     free = max(1, (r - 1) * q)
-    charge = {
-        "likelihood": 0,
-        "bic": free * math.log(n) / 2,
-        "aic": free,
-        "sparse-aic": free + len(parents) * (math.log(p) + math.log(n) / 2),
-    }
-    return likelihood - charge[score]
+    if score.startswith("sparse"):
+        size = table_price(q * r, len(cells)) - table_price(q, len(combinations)) if r > 1 else 1
+        if score == "sparse, with free links":
+            return likelihood - size
+        links = sum(link_price(table, child, parent) for parent in parents)
+        return likelihood - size - links - math.comb(len(parents), 2) / 2
+    return likelihood - {"likelihood": 0, "bic": free * math.log(n) / 2, "aic": free}[score]
+
+
+def table_price(cells, filled):
+    return 0.05 * cells + 0.95 * filled * (1 + math.log(cells / filled))
+
+
+def link_price(table, *ends):
+    n, p = table.worth, len(table.variables)
+    first = math.log(p) + max(math.log(n) / 2, math.log(2 * p))
+
+    def has_clear_link(v):
+        alone, *linked = (
+            family_score(table, v, parents, "sparse, with free links")
+            for parents in [(), *((other,) for other in range(p) if other != v)]
+        )
+        return max(linked) - alone > first
+
+    return sum(math.log(p) + math.log(n) / 4 if has_clear_link(end) else first for end in ends) / 2
 
 
 def graph_score(table, parents, score):

@@ -34,8 +34,8 @@ SEARCHES = {
 }
 SCORES = {
     "sparse-aic": N_(
-        "The score is sparse AIC: the log-likelihood, less 1 for each free parameter and ln p + ½ ln n for each link "
-        "(p variables, n rows)."
+        "The score is sparse AIC: the log-likelihood, less up to 1 for each free parameter and, for each link, a price "
+        "that grows with the numbers of variables and rows."
     ),
     "bic": N_("The score is BIC: the log-likelihood, less ½ ln n for each free parameter (n rows)."),
     "aic": N_("The score is AIC: the log-likelihood, less 1 for each free parameter."),
@@ -79,7 +79,15 @@ DERIVED_LINKS = N_(
     "Unless a rule says otherwise, no link may lead from a derived variable to one of its inputs. Where those are all "
     "variables, only they may be its parents, and up to three are linked to it by its formula rather than by the data."
 )
-ACTIONS = N_("add"), N_("delete"), N_("reverse"), N_("first descent"), N_("every order tried")
+ACTIONS = (
+    N_("add"),
+    N_("delete"),
+    N_("reverse"),
+    N_("first descent"),
+    N_("another descent"),
+    N_("another restart"),
+    N_("every order tried"),
+)
 SETTING_WORDS = {  # In English, the keywords and their values stand for themselves.
     "algorithm": N_context("setting", "algorithm"),
     "score": N_context("setting", "score"),

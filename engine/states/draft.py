@@ -55,9 +55,7 @@ class Draft:
         for variable, choice in enumerate(choices):
             self.set(variable, choice.states)
         self.alpha = FALSE_ALARMS / (count * (count - 1))
-        self.link_price = (
-            math.log(count) + math.log(self.weights.worth if self.weights else rows) / 2
-        )  # As in the score sparse-aic.
+        self.link_price = math.log(count) + math.log(self.weights.worth if self.weights else rows) / 2
 
     def free(self) -> list[int]:
         """The variables whose states may change."""

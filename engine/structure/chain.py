@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from engine.compiled import as_int, inlined_kernel, inner_kernel
 from engine.model.graph import Parents
-from engine.structure.counting import Family, has_bit, set_bit, toggle_parent
+from engine.structure.counting import Family, has_bit, has_parent, set_bit, toggle_parent
 from engine.structure.moves import REQUIRED, Scorer, gain_of, look_up, variable_of
 from engine.structure.result import families_of, random_order
 
@@ -27,6 +27,7 @@ class Chain(NamedTuple):
     mover_at: NDArray[np.void]  # By position: the sliding variable's family on arriving there,
     passed_at: NDArray[np.void]  # the family of the variable that it passed to get there,
     changed_at: NDArray[np.int64]  # and which of the two changed.
+    follows: NDArray[np.bool_]  # For each variable: whether it is, or descends from, the one that may go last.
     state: NDArray[np.void]  # One record.
 
 
@@ -43,8 +44,15 @@ def new_chain(start: Parents, rng: np.random.Generator) -> Chain:
         mover_at=np.empty_like(families),
         passed_at=np.empty_like(families),
         changed_at=np.empty_like(order),
+        follows=np.empty(len(order), np.bool_),
         state=state,
     )
+
+
+def reopen(chain: Chain) -> None:
+    """Have a chain that has come to rest fit and move every variable again, as it must when prices change."""
+    chain.state["fitted"], chain.state["rounds"], chain.state["best"] = 0, 0, np.iinfo(np.int64).min
+    chain.stale[:] = True
 
 
 @inner_kernel
@@ -54,19 +62,29 @@ def refit(scorer: Scorer, family: Family, place: NDArray[np.int64]) -> None:
     for slot in range(family["size"] - 1, -1, -1):
         if place[family["parents"][slot]] > own_place:
             toggle_parent(family, as_int(family["parents"][slot]))
+    surcharge = scorer.usage[0]["surcharge"]
     while True:
         start, stop = look_up(scorer, family)
-        index = start
-        while index < stop and place[variable_of(scorer.moves[index])] > own_place:
-            index += 1
-        if index == stop or gain_of(scorer.moves[index]) <= scorer.problem.min_gain:
+        best, best_gain = -1, scorer.problem.min_gain
+        for index in range(start, stop):
+            other, gain = variable_of(scorer.moves[index]), gain_of(scorer.moves[index])
+            if gain + surcharge <= best_gain:
+                break
+            if place[other] < own_place:
+                gain += surcharge if has_parent(family, other) else -surcharge
+                if gain > best_gain:
+                    best, best_gain = other, gain
+        if best < 0:
             break
-        toggle_parent(family, variable_of(scorer.moves[index]))
+        toggle_parent(family, best)
+    family["score"] -= surcharge * family["size"]
     watched = family["watched"]
     for word in range(len(watched)):
         watched[word] = 0
     for index in range(start, stop):
-        set_bit(watched, variable_of(scorer.moves[index]))
+        other = variable_of(scorer.moves[index])
+        if gain_of(scorer.moves[index]) > surcharge or has_parent(family, other):
+            set_bit(watched, other)
 
 
 @inner_kernel
@@ -137,3 +155,49 @@ def improve(scorer: Scorer, chain: Chain, variable: int) -> None:
     if max(earlier_gain, later_gain) > scorer.problem.min_gain:
         move(chain, variable, earlier if earlier_gain > later_gain else later)
         chain.stale[variable] = False
+    elif _wants_later_parent(scorer, chain, variable):
+        send_back(scorer, chain, variable)
+
+
+@inner_kernel
+def _mark_descendants(chain: Chain, variable: int) -> None:
+    follows = chain.follows
+    for other in range(len(follows)):
+        follows[other] = other == variable
+    for other in chain.order[chain.place[variable] // 2 + 1 :]:
+        family = chain.families[other]
+        for slot in range(family["size"]):
+            follows[other] |= follows[family["parents"][slot]]
+
+
+@inlined_kernel
+def _wants_later_parent(scorer: Scorer, chain: Chain, variable: int) -> bool:
+    """Whether only the order keeps a parent from the variable. A slide cannot reach one that lies past its children."""
+    chain.mover_at[0] = chain.families[variable]
+    start, stop = look_up(scorer, chain.mover_at[0])
+    least_gain = scorer.usage[0]["surcharge"] + scorer.problem.min_gain
+    if start == stop or gain_of(scorer.moves[start]) <= least_gain:
+        return False
+    _mark_descendants(chain, variable)
+    follows, wanted = chain.follows, False
+    for index in range(start, stop):
+        wanted |= gain_of(scorer.moves[index]) > least_gain and not follows[variable_of(scorer.moves[index])]
+    return wanted
+
+
+@inner_kernel
+def send_back(scorer: Scorer, chain: Chain, variable: int) -> None:
+    """Put a variable and its descendants last. No edge is broken, and every other variable becomes a candidate."""
+    _mark_descendants(chain, variable)
+    follows, position = chain.follows, 0
+    for late in range(2):
+        for other in chain.order:
+            if follows[other] == late:
+                chain.place[other] = 2 * position
+                position += 1
+    for other in range(len(chain.order)):
+        chain.order[chain.place[other] // 2] = other
+    for other in chain.order[chain.place[variable] // 2 :]:
+        chain.mover_at[0] = chain.families[other]
+        refit(scorer, chain.mover_at[0], chain.place)
+        adopt(chain, chain.mover_at[0])

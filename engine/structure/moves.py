@@ -16,7 +16,7 @@ _VARIABLE_BITS = (MAX_VARIABLES - 1).bit_length()
 _MOVES_PER_ENTRY = 16
 _KEYS = np.random.default_rng(0).integers(1, 1 << 63, (2, MAX_VARIABLES))
 _ENTRY = np.dtype([("key", np.int64), ("score", np.int64), ("start", np.int32), ("stop", np.int32)], align=True)
-_USAGE = np.dtype([("entries", np.int64), ("moves", np.int64), ("work", np.int64)])
+_USAGE = np.dtype([(name, np.int64) for name in ("entries", "moves", "work", "surcharge")])
 
 
 class Problem(NamedTuple):
@@ -37,7 +37,7 @@ class Scorer(NamedTuple):
     scratch: Scratch
     entries: NDArray[np.void]  # An open-addressed hash table of families.
     moves: NDArray[np.int64]
-    usage: NDArray[np.void]  # One record.
+    usage: NDArray[np.void]  # One record. Order search adds its `surcharge` to each link's price, outside the cache.
 
 
 def new_scorer(problem: Problem, families: int) -> Scorer:

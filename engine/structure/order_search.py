@@ -1,110 +1,120 @@
 """Order search: each variable takes its best parents from those before it, and the order is what is searched.
 
-A chain moves one variable at a time to its best place. When no move helps it is perturbed, descends again,
-and keeps the result unless it is worse.
+A descent moves one variable at a time to its best place. Several descents are crossed, which puts the large errors
+right, and the result is perturbed again and again, which puts the small ones right.
 
 Searching orders is due to Teyssier and Koller, says Benchpress's ASOBS page (github.com/felixleopoldo/benchpress).
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
-from engine.compiled import inner_kernel, lean_kernel
 from engine.model.graph import Parents
 from engine.progress import Progress
-from engine.structure.chain import Chain, improve, new_chain, refit
-from engine.structure.moves import WORK_BETWEEN_CHECKS, Problem, Scorer, new_scorer
-from engine.structure.perturbation import perturb
-from engine.structure.result import SearchResult, Step, result_of
+from engine.structure.chain import Chain, new_chain, reopen
+from engine.structure.crossing import cross
+from engine.structure.descent import Budget, advance
+from engine.structure.moves import Problem, new_scorer
+from engine.structure.result import SearchResult, Step, required_parents, result_of
+from engine.structure.scores import FamilyScorer
+
+ONE_DESCENT = Budget(rounds=0, work=0)
+LEAST_SURCHARGE = 5.0
+IDLE_DESCENTS = 3  # After this many in a row have brought next to nothing, more are unlikely to.
+NEXT_TO_NOTHING = 0.05  # In score, for each variable.
 
 
-class Budget(NamedTuple):
-    """A search ends at whichever comes first. Neither counts seconds, so results do not depend on the machine."""
+class OrderSearch:
+    """One restart. Its chains share a cache, and `best` is the best graph so far, with the steps that led to it."""
 
-    rounds: int  # Of perturbing and descending.
-    work: int  # A unit takes about a fifth of a nanosecond.
+    def __init__(self, problem: Problem, rng: np.random.Generator, rounds: int, progress: Progress) -> None:
+        """`rounds` is about how many perturbations there will be, which sizes the cache."""
+        self._problem, self._rng, self._progress = problem, rng, progress
+        self._start = required_parents(problem)
+        self._scorer = new_scorer(problem, min(1 << 19, 32 * len(self._start) + 16 * rounds))
+        self._families = FamilyScorer(problem.rows, problem.criterion)
+        self._rounds = 0
+        self.best: SearchResult
 
+    def begin(self, graph: Parents | None = None) -> None:
+        """Descend from this graph, which holds the required edges at least, or else from nothing."""
+        chain = self._strong_links_first() if graph is None else new_chain(graph, self._rng)
+        self.best = self._descend(chain)._replace(trace=(Step("first descent", -1, -1, 0.0),))
 
-def search_orders(
-    problem: Problem, start: Parents, rng: np.random.Generator, budget: Budget, progress: Progress
-) -> SearchResult:
-    """Run chains from the graph `start`, which holds the required edges at least, and return the best.
+    def cross_descents(self, work: int) -> None:
+        """Cross the best graph with fresh descents, for as long as that pays, or until this much work is done."""
+        idle, end = 0, self._work + work
+        worthwhile = NEXT_TO_NOTHING * len(self._start) * self._problem.criterion.unit
+        while idle < IDLE_DESCENTS and self._work < end:
+            before = self.best.score
+            self._take_from(self._descend(self._strong_links_first()), "another descent")
+            idle = 0 if self.best.score - before > worthwhile else idle + 1
 
-    A chain that has long found nothing better hands what is left of the budget, and its cache, to a new one.
-    """
-    scorer = new_scorer(problem, min(1 << 19, 32 * len(start) + 8 * budget.rounds))
-    results: list[SearchResult] = []
-    while not results or (budget.rounds > 0 and scorer.usage["work"][0] < budget.work):
-        chain = new_chain(start, rng)
-        results.append(_run_chain(scorer, chain, budget, progress))
-        budget = budget._replace(rounds=budget.rounds - int(chain.state["rounds"][0]))
-    return max(results, key=lambda result: result.score)
+    def take_from_restarts(self, results: Sequence[SearchResult]) -> None:
+        self.best, *others = sorted(results, key=lambda result: -result.score)
+        for other in others:
+            self._take_from(other, "another restart")
 
+    def perturb(self, budget: Budget, afresh: bool) -> None:
+        """Perturb the best graph. Once that stalls, the rest of the budget goes to new chains, from it or `afresh`."""
+        last_round, end = self._rounds + budget.rounds, self._work + budget.work
+        chain = new_chain(self.best.parents, self._rng)
+        while True:
+            self._run(chain, Budget(last_round - self._rounds, end))
+            self._take_from(result_of(chain.best_families, ()), f"perturbation {self._rounds}")
+            if self._rounds >= last_round or self._work >= end:
+                return
+            # Without a surcharge, a descent can find large families that strong links would have ruled out.
+            chain = new_chain(self._start if afresh else self.best.parents, self._rng)
 
-def _run_chain(scorer: Scorer, chain: Chain, budget: Budget, progress: Progress) -> SearchResult:
-    state, patience = chain.state[0], 20 + 4 * len(chain.order)
-    trace: list[Step] = []
-    best, until, done = 0, budget, False
-    while not done:
-        progress.check()
-        done = _advance(scorer, chain, until)
-        rounds, score = int(state["rounds"]), int(state["best"])
-        if rounds and (not trace or score > best):
-            gain = (score - best) / scorer.problem.criterion.unit if trace else 0.0
-            trace.append(Step(f"perturbation {rounds - 1}" if trace else "first descent", -1, -1, gain))
-            best, until = score, budget._replace(rounds=min(budget.rounds, rounds + patience))
-    return result_of(chain.best_families, trace)
+    @property
+    def _work(self) -> int:
+        return int(self._scorer.usage["work"][0])
 
+    def _strong_links_first(self) -> Chain:
+        """A chain that has descended under a falling surcharge on links.
 
-@lean_kernel
-def _advance(scorer: Scorer, chain: Chain, budget: Budget) -> bool:
-    """Go on for a short while, or until there is a new best graph. Returns whether the budget is spent."""
-    state, usage = chain.state[0], scorer.usage[0]
-    pause_at = usage["work"] + WORK_BETWEEN_CHECKS
-    while usage["work"] < pause_at:
-        if state["fitted"] < len(chain.order):
-            refit(scorer, chain.families[state["fitted"]], chain.place)
-            state["fitted"] += 1
-            continue
-        variable = _next_stale(chain)
-        if variable >= 0:
-            improve(scorer, chain, variable)
-        else:
-            improved = _settle(chain)
-            state["rounds"] += 1
-            if state["rounds"] > budget.rounds or usage["work"] >= budget.work:
-                return True
-            perturb(scorer, chain)
-            if improved:
-                break
-    return False
+        From a random order, a variable takes many parents that only stand in for its children, and is then stuck.
+        """
+        chain, surcharge = new_chain(self._start, self._rng), self._problem.rows.worth * self._rng.uniform(0.5, 1)
+        while surcharge > LEAST_SURCHARGE:
+            self._scorer.usage["surcharge"] = round(surcharge * self._problem.criterion.unit)
+            self._finish_descent(chain)
+            reopen(chain)
+            surcharge /= 1.5 if surcharge > 0.05 * self._problem.rows.worth else 3
+        self._scorer.usage["surcharge"] = 0
+        return chain
 
+    def _finish_descent(self, chain: Chain) -> None:
+        while not advance(self._scorer, chain, ONE_DESCENT):
+            self._progress.check()
 
-@inner_kernel
-def _next_stale(chain: Chain) -> int:
-    state, count = chain.state[0], len(chain.order)
-    for _ in range(count):
-        state["cursor"] = state["cursor"] + 1 if state["cursor"] + 1 < count else 0
-        variable = chain.order[state["cursor"]]
-        if chain.stale[variable]:
-            chain.stale[variable] = False
-            return int(variable)
-    return -1
+    def _descend(self, chain: Chain) -> SearchResult:
+        self._progress.check()
+        self._finish_descent(chain)
+        return result_of(chain.best_families, ())
 
+    def _run(self, chain: Chain, budget: Budget) -> None:
+        """Until the budget is spent, or the chain has long found nothing better."""
+        state, patience = chain.state[0], 20 + 4 * len(chain.order)
+        best, until = int(state["best"]), budget
+        while not advance(self._scorer, chain, until):
+            self._progress.check()
+            if state["best"] > best:
+                best, until = (
+                    int(state["best"]),
+                    budget._replace(rounds=min(budget.rounds, int(state["rounds"]) + patience)),
+                )
+        self._rounds += int(state["rounds"])
 
-@inner_kernel
-def _settle(chain: Chain) -> bool:
-    """Keep the current graph unless it is worse than the best. Returns whether it is better."""
-    state, score = chain.state[0], 0
-    for variable in range(len(chain.order)):
-        score += chain.families[variable]["score"]
-    for index in range(len(chain.order)):
-        if score >= state["best"]:
-            chain.best_order[index], chain.best_families[index] = chain.order[index], chain.families[index]
-        else:
-            chain.order[index], chain.families[index] = chain.best_order[index], chain.best_families[index]
-            chain.place[chain.order[index]] = 2 * index
-    improved = score > state["best"]
-    state["best"] = max(score, state["best"])
-    return bool(improved)
+    def _take_from(self, other: SearchResult, action: str) -> None:
+        if other.parents == self.best.parents:
+            return
+        crossed = cross(self._families, self.best, other)
+        if crossed == self.best.parents:
+            return
+        found = self._descend(new_chain(crossed, self._rng))
+        if found.score > self.best.score:
+            step = Step(action, -1, -1, (found.score - self.best.score) / self._problem.criterion.unit)
+            self.best = found._replace(trace=(*self.best.trace, step))

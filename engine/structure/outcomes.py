@@ -47,7 +47,7 @@ def _clear_effects(rows: Rows, cause: int) -> Flags:
     criterion = criterion_for("sparse-aic", rows)
     scorer, effects = FamilyScorer(rows, criterion), np.zeros(len(rows.states), np.bool_)
     alone = scorer.gains(cause, (), grow=True)[1]
-    independent = alone + criterion.per_parent < CHANCE_GAIN * criterion.unit
+    independent = alone + criterion.link_prices + criterion.link_prices[cause] < CHANCE_GAIN * criterion.unit
     for other in np.flatnonzero(alone > 0).tolist():
         linked_to_other = scorer.gains(other, (), grow=True)[1] > 0
         linked_given_other = scorer.gains(cause, (other,), grow=True)[1] > 0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.compiled import as_int, inlined_kernel, inner_kernel
-from engine.structure.chain import Chain, adopt, move, refit, slide
+from engine.structure.chain import Chain, adopt, move, refit, send_back, slide
 from engine.structure.counting import Family, has_parent, toggle_parent
 from engine.structure.moves import FREE, Scorer, score_afresh
 
@@ -66,7 +66,7 @@ def _regrow(scorer: Scorer, chain: Chain, variable: int, vary: bool) -> None:
     if _random(chain) < PASS_CHILDREN:
         _throw(scorer, chain, variable, len(chain.order) - 1)
     else:
-        _send_back(scorer, chain, variable)
+        send_back(scorer, chain, variable)
     chain.mover_at[0] = chain.families[variable]
     family = chain.mover_at[0]
     for slot in range(family["size"] - 1, -1, -1):
@@ -92,27 +92,3 @@ def _least_bad_parent(scorer: Scorer, chain: Chain, family: Family, overlooked: 
         if candidate and scores[other] > best_score and _random(chain) >= overlooked:
             best, best_score = other, scores[other]
     return best
-
-
-@inlined_kernel
-def _send_back(scorer: Scorer, chain: Chain, variable: int) -> None:
-    """Put a variable and its descendants last. No edge is broken, and every other variable becomes a candidate."""
-    count, early, late = len(chain.order), 0, chain.changed_at
-    for position in range(count):
-        other = chain.order[position]
-        family, follows = chain.families[other], other == variable
-        for slot in range(family["size"]):
-            follows |= chain.place[family["parents"][slot]] < 0
-        if follows:
-            late[position - early], chain.place[other] = other, -1
-        else:
-            chain.order[early] = other
-            early += 1
-    for position in range(count):
-        if position >= early:
-            chain.order[position] = late[position - early]
-        chain.place[chain.order[position]] = 2 * position
-    for position in range(early, count):
-        chain.mover_at[0] = chain.families[chain.order[position]]
-        refit(scorer, chain.mover_at[0], chain.place)
-        adopt(chain, chain.mover_at[0])

@@ -32,6 +32,7 @@ from engine.structure.counting import (
 LIKELIHOOD, K2, BDEU = range(3)
 LONG_ROWS = 4 * BLOCK_ROWS
 WEIGHTED_TERMS = 1 << 20  # With weights, the terms of larger counts are worked out each time.
+EMPTY_CELL_SHARE = 0.05  # Were empty cells free, repeated rows would pay for a table with a cell for each.
 IMPOSSIBLE = -(1 << 62)  # The score of a family whose table is too large.
 
 
@@ -42,7 +43,9 @@ class Criterion(NamedTuple):
     unit: float  # The integer that stands for one natural-log unit.
     terms: NDArray[np.int64]  # By count: N ln N, or ln N! for K2.
     per_parameter: float
-    per_parent: int
+    least_share: float  # Of that, what a cell costs even if it is empty.
+    link_prices: NDArray[np.int64]  # For each variable. A link costs the prices of its two ends.
+    per_pair: int  # For every two parents of one child.
     prior_rows: float
     parts: int  # The count that stands for one case.
     all_listed: bool  # Whether `terms` reaches to every count.
@@ -55,6 +58,8 @@ class Scratch(NamedTuple):
     in_combination: NDArray[np.uint32]
     uncounted: NDArray[np.uint32]
     fit: NDArray[np.int64]
+    filled_cells: NDArray[np.uint32]
+    filled_combinations: NDArray[np.uint32]
     merged: NDArray[np.uint32]  # For each cell of a table with one parent summed out.
     by_cell: NDArray[np.uint32]  # For each lane of each cell, for a long table.
     toggled: NDArray[np.int64]  # For each variable: the score once it joins or leaves the parents.
@@ -67,13 +72,43 @@ def criterion_for(score: str, rows: Rows, prior_rows: float = 1, extra_penalty: 
     unit = 2.0 ** math.floor(math.log2(2**61 / MAX_VARIABLES / largest))
     kind = {"k2": K2, "bdeu": BDEU}.get(score, LIKELIHOOD)
     per_parameter = {"bic": log_rows / 2, "aic": 1, "sparse-aic": 1}.get(score, 0) + extra_penalty
-    per_parent = math.log(len(rows.states)) + log_rows / 2 if score == "sparse-aic" else 0
     needed = rows.total + MAX_STATES * rows.parts
     # Resamples differ in their total weight, and share one table if its length is rounded.
     listed = min(1 << needed.bit_length(), WEIGHTED_TERMS) if len(rows.weights) else needed
     terms = _terms(kind == K2, listed, rows.parts, unit)
-    penalties = per_parameter * unit, round(per_parent * unit)
-    return Criterion(kind, unit, terms, *penalties, float(prior_rows), rows.parts, all_listed=listed >= needed)
+    criterion = Criterion(
+        kind=kind,
+        unit=unit,
+        terms=terms,
+        per_parameter=per_parameter * unit,
+        least_share=1.0,
+        link_prices=np.zeros(len(rows.states), np.int64),
+        per_pair=0,
+        prior_rows=float(prior_rows),
+        parts=rows.parts,
+        all_listed=listed >= needed,
+    )
+    return _with_sparse_prices(criterion, rows) if score == "sparse-aic" else criterion
+
+
+def _with_sparse_prices(criterion: Criterion, rows: Rows) -> Criterion:
+    """A link must stand out from all the pairs. One of a variable that has such a link is likelier, and costs less."""
+    count, log_rows = len(rows.states), math.log(max(rows.worth, 1))
+    first = math.log(count) + max(log_rows / 2, math.log(2 * count))
+    later = math.log(count) + log_rows / 4
+    strict = criterion._replace(
+        least_share=EMPTY_CELL_SHARE,
+        link_prices=np.full(count, round(first / 2 * criterion.unit)),
+        # A needless v-structure adds parameters but no link, and AIC alone would often let it pass.
+        per_pair=round(criterion.unit / 2),
+    )
+    scorer, linked = FamilyScorer(rows, strict), np.zeros(count, np.bool_)
+    for variable in range(count):
+        if not linked[variable]:
+            partners = scorer.gains(variable, (), grow=True)[1] > 0
+            linked |= partners
+            linked[variable] = partners.any()
+    return strict._replace(link_prices=np.where(linked, round(later / 2 * criterion.unit), strict.link_prices))
 
 
 @lru_cache(maxsize=8)
@@ -95,10 +130,10 @@ def _work_out_term(factorial: bool, cases: float, unit: float) -> int:
 
 
 def new_scratch(rows: Rows) -> Scratch:
-    in_cell, in_combination, uncounted = np.empty((3, len(rows.totals)), np.uint32)
+    in_cell, in_combination, uncounted, *filled = np.empty((5, len(rows.totals)), np.uint32)
     fit, toggled = np.empty(len(rows.totals), np.int64), np.empty(len(rows.states), np.int64)
     merged, by_cell = np.empty(MAX_CELLS, np.uint32), np.empty(MAX_CELLS * (len(rows.one_hot) > LONG_ROWS), np.uint32)
-    return Scratch(in_cell, in_combination, uncounted, fit, merged, by_cell, toggled)
+    return Scratch(in_cell, in_combination, uncounted, fit, filled[0], filled[1], merged, by_cell, toggled)
 
 
 @inner_kernel
@@ -121,28 +156,46 @@ def _look_up_term(criterion: Criterion, count: int) -> int:
 
 
 @inner_kernel
-def _penalty(criterion: Criterion, size: int, states: int, parents: int) -> int:
-    # Rounding the two counts apart makes the penalties of equivalent graphs add up to the same integer.
-    free = round(criterion.per_parameter * size) - round(criterion.per_parameter * (size // states))
-    return (free if states > 1 else round(criterion.per_parameter)) + criterion.per_parent * parents
+def _price(criterion: Criterion, cells: int, filled: int) -> int:
+    """Of a table of counts. A sparse one costs about as much as saying which cells are filled, and filling them."""
+    charged = float(cells)
+    if filled < cells and criterion.least_share < 1:
+        described = filled * (1 + math.log(cells / filled)) if filled else 0.0
+        charged = criterion.least_share * cells + (1 - criterion.least_share) * described
+    return round(criterion.per_parameter * charged)
 
 
 @inner_kernel
-def _table_score(criterion: Criterion, counts: NDArray[np.uint32], states: int, parents: int) -> int:
-    score = -_penalty(criterion, len(counts), states, parents)
+def _penalty(criterion: Criterion, size: int, states: int, filled_cells: int, filled_combinations: int) -> int:
+    # Each price depends only on a set of variables, so the penalties of equivalent graphs add up to the same integer.
+    free = _price(criterion, size, filled_cells) - _price(criterion, size // states, filled_combinations)
+    return free if states > 1 else round(criterion.per_parameter)
+
+
+@inner_kernel
+def _link_price(criterion: Criterion, child: int, parent: int, other_parents: int) -> int:
+    return int(criterion.link_prices[child] + criterion.link_prices[parent] + criterion.per_pair * other_parents)
+
+
+@inner_kernel
+def _table_score(criterion: Criterion, counts: NDArray[np.uint32], states: int) -> tuple[int, int]:
+    """The score before the price of the links, and how many combinations of the parents' states occur."""
+    fit, filled_cells, filled_combinations = 0, as_int(0), as_int(0)
     one = as_int(1)
     for first in range(0, len(counts), states):
         in_combination = 0
         for cell in range(first, first + states):
-            score += _term(criterion, as_int(counts[cell]), one, len(counts))
+            fit += _term(criterion, as_int(counts[cell]), one, len(counts))
             in_combination += counts[cell]
-        score -= _term(criterion, in_combination, states, len(counts))
-    return score
+            filled_cells += counts[cell] > 0
+        fit -= _term(criterion, in_combination, states, len(counts))
+        filled_combinations += in_combination > 0
+    return fit - _penalty(criterion, len(counts), states, filled_cells, filled_combinations), filled_combinations
 
 
 @inner_kernel
 def _score_removals(
-    rows: Rows, criterion: Criterion, family: Family, counts: NDArray[np.uint32], scratch: Scratch
+    rows: Rows, criterion: Criterion, family: Family, counts: NDArray[np.uint32], links: int, scratch: Scratch
 ) -> None:
     states = inner = rows.states[family["child"]]
     for slot in range(family["size"]):
@@ -156,7 +209,8 @@ def _score_removals(
                 for cell in range(first, first + inner):
                     merged[cell] += counts[source]
                     source += 1
-        scratch.toggled[parent] = _table_score(criterion, merged, states, family["size"] - 1)
+        saved = _link_price(criterion, as_int(family["child"]), as_int(parent), family["size"] - 1)
+        scratch.toggled[parent] = _table_score(criterion, merged, states)[0] - links + saved
         inner *= rows.states[parent]
 
 
@@ -205,8 +259,10 @@ def _add_terms_one_by_one(
 def _fit_lanes(rows: Rows, criterion: Criterion, cells: Cells, size: int, states: int, scratch: Scratch) -> None:
     """Each lane's share of the fit that the family would have with the lane's variable as a further parent."""
     in_cell, in_combination, uncounted, fit = scratch.in_cell, scratch.in_combination, scratch.uncounted, scratch.fit
+    filled_cells, filled_combinations = scratch.filled_cells, scratch.filled_combinations
     for lane in range(len(fit)):
         fit[lane], in_combination[lane], uncounted[lane] = 0, 0, rows.totals[lane]
+        filled_cells[lane], filled_combinations[lane] = 0, 0
     # The fullest cell goes last, when it holds whatever is uncounted, so its rows are never read.
     fullest = 0
     for cell in range(size):
@@ -231,9 +287,11 @@ def _fit_lanes(rows: Rows, criterion: Criterion, cells: Cells, size: int, states
                 count = counts[lane]
                 in_combination[lane] += count
                 uncounted[lane] -= count
+                filled_cells[lane] += np.uint32(count > 0)
         if occupied:
             _add_terms(rows, criterion, in_combination, states, size, fit, -one)
             for lane in range(len(fit)):
+                filled_combinations[lane] += np.uint32(in_combination[lane] > 0)
                 in_combination[lane] = 0
 
 
@@ -246,21 +304,28 @@ def score_family(
     if may_grow and size * len(rows.totals) <= len(scratch.by_cell):
         count_in_blocks(rows, family, cells, scratch.by_cell[: size * len(rows.totals)])
     group_rows(rows, family, cells, as_int(0), len(rows.one_hot))
-    score = _table_score(criterion, cells.sizes[:size], states, as_int(family["size"]))
-    # No fit is above zero, so the penalty for the smallest further parent may already rule them all out.
-    may_grow = may_grow and -_penalty(criterion, 2 * size, states, family["size"] + 1) > score
+    child, parents, links = as_int(family["child"]), as_int(family["size"]), as_int(0)
+    for slot in range(parents):
+        links += _link_price(criterion, child, as_int(family["parents"][slot]), slot)
+    score, filled = _table_score(criterion, cells.sizes[:size], states)
+    # No fit is above zero, so the least that a further parent can cost may already rule them all out.
+    least = _penalty(criterion, 2 * size, states, filled, filled) + criterion.link_prices[child]
+    may_grow = may_grow and -least > score
     if may_grow:
         _fit_lanes(rows, criterion, cells, size, states, scratch)
     for variable in range(len(rows.states)):
         grown = size * rows.states[variable]
         scratch.toggled[variable] = IMPOSSIBLE
         if may_grow and grown <= MAX_CELLS and variable != family["child"]:
-            total = -_penalty(criterion, grown, states, family["size"] + 1)
+            fit, filled_cells, filled_combinations = 0, as_int(0), as_int(0)
             for lane in range(rows.first_lane[variable], rows.first_lane[variable + 1]):
-                total += scratch.fit[lane]
-            scratch.toggled[variable] = total
-    _score_removals(rows, criterion, family, cells.sizes[:size], scratch)
-    return score
+                fit += scratch.fit[lane]
+                filled_cells += scratch.filled_cells[lane]
+                filled_combinations += scratch.filled_combinations[lane]
+            fit -= _penalty(criterion, grown, states, filled_cells, filled_combinations)
+            scratch.toggled[variable] = fit - links - _link_price(criterion, child, variable, parents)
+    _score_removals(rows, criterion, family, cells.sizes[:size], links, scratch)
+    return score - links
 
 
 class FamilyScorer:

@@ -23,6 +23,7 @@ from engine.structure.advice import Advised, unsupported_links, wanted_links
 from engine.structure.constraints import check_required_tables, edge_rules, limit_to_order
 from engine.structure.copies import favour_first_copy, find_copies
 from engine.structure.counting import Rows, content_order, pack_rows, take_rows
+from engine.structure.descent import Budget
 from engine.structure.equivalence import Pattern, relabel
 from engine.structure.exhaustive import FEW_VARIABLES, search_exhaustively
 from engine.structure.further_links import FurtherLink, GrowingGraph, tell_further_links
@@ -30,7 +31,7 @@ from engine.structure.hill_climb import hill_climb
 from engine.structure.k2 import k2, order_by_rule
 from engine.structure.moves import FORBIDDEN, FREE, REQUIRED, Problem
 from engine.structure.observed import ObservedLinks, ObservedTests, merely_shared
-from engine.structure.order_search import Budget, search_orders
+from engine.structure.order_search import OrderSearch
 from engine.structure.outcomes import arrows_against_outcomes
 from engine.structure.pc import pc
 from engine.structure.result import SearchResult, Step, required_parents, take_edges
@@ -39,7 +40,7 @@ from engine.structure.stratified import StratifiedTests
 from engine.structure.survey import drop_inflated_links
 
 EXPLORED_ROWS = 25_000  # Order search explores a table over twice as long on this many rows, then refines on all.
-WORK = 30_000_000_000  # The most for one restart of order search, after its first descent: several seconds.
+WORK = 15_000_000_000  # The most for a restart's further descents, and again for its perturbations: a second or two.
 MENDINGS = 2
 _ROLE_RANK = {"source": 0, "control": 0, "other": 1, "response": 2}
 
@@ -207,16 +208,31 @@ class Search:
                 return pc(problem, settings.alpha, self._extra_penalty, self._rank, progress)
             case _ if len(problem.rules) <= FEW_VARIABLES and restart == 0 and not brief:
                 return search_exhaustively(problem, progress)
-        start: Parents = required_parents(problem)
-        budget = Budget(3 * len(start), WORK // 20) if brief else Budget(max(400, 12 * len(start)), WORK)
-        if self.rows > 2 * EXPLORED_ROWS:
-            sample = self._problem_on(self._explored_rows(), problem.rules)
-            start = search_orders(sample, start, rng, budget, progress).parents
-            budget = budget._replace(work=budget.work // 4)
-        return search_orders(problem, start, rng, budget, progress)
+        count = len(problem.rules)
+        budget = Budget(2 * count, WORK // 15) if brief else Budget(max(400, 12 * count), WORK)
+        long = self.rows > 2 * EXPLORED_ROWS
+        explored = self._problem_on(self._explored_rows(), problem.rules) if long else problem
+        search = OrderSearch(explored, rng, budget.rounds, progress)
+        search.begin()
+        if not brief:
+            search.cross_descents(round(WORK * np.clip(count / 80, 1, 6)))
+        search.perturb(budget, afresh=True)
+        if not long:
+            return search.best
+        return _refine(problem, search.best.parents, rng, budget._replace(work=budget.work // 2), progress)
+
+    def _together(self, results: Sequence[SearchResult], progress: Progress) -> list[SearchResult]:
+        """The restarts, of which the best has taken over whatever the others did better."""
+        together = list(results)
+        if self.settings.algorithm == "order" and len({result.score for result in results}) > 1:
+            search = OrderSearch(self._searched, np.random.default_rng(self.settings.seed), 0, progress)
+            search.take_from_restarts(results)
+            together[int(np.argmax([result.score for result in results]))] = search.best
+        return together
 
     def finish(self, results: Sequence[SearchResult], progress: Progress) -> Structure:
         """The best restart's graph, with weak edges dropped, every tie settled by one rule, and its further links."""
+        results = self._together(results, progress)
         best, unit = max(results, key=lambda result: result.score), self.problem.criterion.unit
         parents = self._without_likeness(best.parents, self._guard, progress) if self._guard else best.parents
         if self._blanks_mislead:
@@ -253,8 +269,8 @@ class Search:
                 return kept
             for a, b in dropped:
                 rules[a, b] = rules[b, a] = FORBIDDEN
-            rng, budget = np.random.default_rng([self.settings.seed, mending]), Budget(len(kept), WORK // 50)
-            parents = search_orders(self._screened._replace(rules=rules), kept, rng, budget, progress).parents
+            rng, budget = np.random.default_rng([self.settings.seed, mending]), Budget(len(kept), WORK // 25)
+            parents = _refine(self._screened._replace(rules=rules), kept, rng, budget, progress).parents
         return screen.prune(parents, required)
 
     def _by_observed_cells(self, parents: Parents, progress: Progress) -> Parents:
@@ -364,6 +380,15 @@ class Search:
         floor = self.settings.min_gain_share * max((int(losses[b][a]) for a, b in arcs(parents)), default=0)
         kept = [(a, b) for a, b in arcs(parents) if losses[b][a] >= floor or self._rules[b, a] == REQUIRED]
         return from_arcs(len(parents), kept), floor
+
+
+def _refine(
+    problem: Problem, graph: Parents, rng: np.random.Generator, budget: Budget, progress: Progress
+) -> SearchResult:
+    search = OrderSearch(problem, rng, budget.rounds, progress)
+    search.begin(graph)
+    search.perturb(budget, afresh=False)
+    return search.best
 
 
 def _barring(problem: Problem, edges: NDArray[np.bool_]) -> Problem:

@@ -14,23 +14,18 @@ from numpy.typing import NDArray
 from engine.compiled import as_int, inlined_kernel, inner_kernel, lean_kernel
 from engine.model.variable import MAX_STATES
 from engine.structure.counting import (
-    BLOCK_ROWS,
     MAX_CELLS,
     MAX_VARIABLES,
     Cells,
     Family,
     Rows,
-    count_in_blocks,
-    count_lanes,
-    group_rows,
+    count_cells,
+    lanes_in,
     new_cells,
     new_families,
-    rows_in,
-    table_size,
 )
 
 LIKELIHOOD, K2, BDEU = range(3)
-LONG_ROWS = 4 * BLOCK_ROWS
 WEIGHTED_TERMS = 1 << 20  # With weights, the terms of larger counts are worked out each time.
 EMPTY_CELL_SHARE = 0.05  # Were empty cells free, repeated rows would pay for a table with a cell for each.
 IMPOSSIBLE = -(1 << 62)  # The score of a family whose table is too large.
@@ -61,7 +56,6 @@ class Scratch(NamedTuple):
     filled_cells: NDArray[np.uint32]
     filled_combinations: NDArray[np.uint32]
     merged: NDArray[np.uint32]  # For each cell of a table with one parent summed out.
-    by_cell: NDArray[np.uint32]  # For each lane of each cell, for a long table.
     toggled: NDArray[np.int64]  # For each variable: the score once it joins or leaves the parents.
 
 
@@ -132,8 +126,9 @@ def _work_out_term(factorial: bool, cases: float, unit: float) -> int:
 def new_scratch(rows: Rows) -> Scratch:
     in_cell, in_combination, uncounted, *filled = np.empty((5, len(rows.totals)), np.uint32)
     fit, toggled = np.empty(len(rows.totals), np.int64), np.empty(len(rows.states), np.int64)
-    merged, by_cell = np.empty(MAX_CELLS, np.uint32), np.empty(MAX_CELLS * (len(rows.one_hot) > LONG_ROWS), np.uint32)
-    return Scratch(in_cell, in_combination, uncounted, fit, filled[0], filled[1], merged, by_cell, toggled)
+    return Scratch(
+        in_cell, in_combination, uncounted, fit, filled[0], filled[1], np.empty(MAX_CELLS, np.uint32), toggled
+    )
 
 
 @inner_kernel
@@ -277,11 +272,7 @@ def _fit_lanes(rows: Rows, criterion: Criterion, cells: Cells, size: int, states
             if cells.sizes[cell] == 0:
                 continue
             occupied = True
-            counts = uncounted if cell == fullest else in_cell
-            if size * len(fit) <= len(scratch.by_cell):
-                counts = scratch.by_cell[cell * len(fit) : (cell + 1) * len(fit)]
-            elif cell != fullest:
-                count_lanes(rows.one_hot, rows.weights, rows_in(cells, cell), in_cell)
+            counts = uncounted if cell == fullest else lanes_in(rows, cells, size, cell, in_cell)
             _add_terms(rows, criterion, counts, one, size, fit, one)
             for lane in range(len(fit)):
                 count = counts[lane]
@@ -300,10 +291,7 @@ def score_family(
     rows: Rows, criterion: Criterion, family: Family, cells: Cells, scratch: Scratch, may_grow: bool
 ) -> int:
     """The family's score. `scratch.toggled` gets its neighbours': larger ones only if it `may_grow`."""
-    states, size = rows.states[family["child"]], table_size(rows.states, family)
-    if may_grow and size * len(rows.totals) <= len(scratch.by_cell):
-        count_in_blocks(rows, family, cells, scratch.by_cell[: size * len(rows.totals)])
-    group_rows(rows, family, cells, as_int(0), len(rows.one_hot))
+    states, size = rows.states[family["child"]], count_cells(rows, family, cells, may_grow)
     child, parents, links = as_int(family["child"]), as_int(family["size"]), as_int(0)
     for slot in range(parents):
         links += _link_price(criterion, child, as_int(family["parents"][slot]), slot)

@@ -10,8 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.autocorrelation.neighbours import find_neighbours
-from engine.autocorrelation.screen import Screen
+from engine.autocorrelation.screen import Screen, screen_of
 from engine.model.autocorrelation import Autocorrelation
 from engine.model.encoded import Encoded
 from engine.model.graph import Arc, Parents, arcs, from_arcs, place_parents_first, topological_order
@@ -22,7 +21,7 @@ from engine.settings import Resolved
 from engine.structure.advice import Advised, unsupported_links, wanted_links
 from engine.structure.constraints import check_required_tables, edge_rules, limit_to_order
 from engine.structure.copies import favour_first_copy, find_copies
-from engine.structure.counting import Rows, content_order, pack_rows, take_rows
+from engine.structure.counting import Rows, content_order, pack_rows, take_drawn_rows, take_rows
 from engine.structure.descent import Budget
 from engine.structure.equivalence import Pattern, relabel
 from engine.structure.exhaustive import FEW_VARIABLES, search_exhaustively
@@ -97,7 +96,7 @@ class Search:
             _without_rules(variables, self._rules, settings) if settings.algorithm == "order" else []
         )
         self._rules[arrows_against_outcomes(variables, rows, settings)] = FORBIDDEN
-        self._placed, self._screen = table.surroundings is not None, _screen_of(table)
+        self._placed, self._screen = table.surroundings is not None, screen_of(table)
         self._match: NDArray[np.float64] | None = None
         self._set_rows(rows, repetition=0)
 
@@ -173,11 +172,11 @@ class Search:
         if self._screen:
             twin._screen, in_blocks = self._screen.resampled(rng, size / self.rows, self._match)
         if in_blocks is not None:
-            drawn = take_rows(rows, in_blocks)
+            drawn = take_drawn_rows(rows, in_blocks)
         elif rows.has_counts:
             drawn = take_rows(rows, order, draw_cases(rows.weights[order], size, rng))
         else:
-            drawn = take_rows(rows, rng.choice(order, size))
+            drawn = take_drawn_rows(rows, rng.choice(order, size))
         twin._set_rows(drawn, repetition=size / self.rows)
         return twin
 
@@ -185,7 +184,7 @@ class Search:
         """The same search, in whose resamples no pair has more effective rows than it has in the `other` table."""
         twin = copy.copy(self)
         if self._screen:
-            theirs = _screen_of(other)
+            theirs = screen_of(other)
             twin._match = theirs.effective_rows if theirs else np.full(self._rules.shape, float(other.cases))
         return twin
 
@@ -394,11 +393,6 @@ def _refine(
 def _barring(problem: Problem, edges: NDArray[np.bool_]) -> Problem:
     """Required edges stay."""
     return problem._replace(rules=np.where(edges & (problem.rules == FREE), np.uint8(FORBIDDEN), problem.rules))
-
-
-def _screen_of(table: Encoded) -> Screen | None:
-    neighbours = find_neighbours(table.without_guesses())
-    return Screen(neighbours) if neighbours else None
 
 
 def _without_rules(variables: Sequence[Variable], rules: NDArray[np.uint8], settings: Resolved) -> list[int]:

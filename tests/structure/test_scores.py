@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.structure.counting import count_lanes, pack_rows
-from engine.structure.scores import IMPOSSIBLE, LONG_ROWS, FamilyScorer, criterion_for
+from engine.structure.counting import LONG_ROWS, count_lanes, pack_rows
+from engine.structure.scores import IMPOSSIBLE, FamilyScorer, criterion_for
 from tests import naive
 
 SCORES = ["bic", "aic", "sparse-aic", "k2", "bdeu", "likelihood"]

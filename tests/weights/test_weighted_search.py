@@ -7,8 +7,8 @@ import pytest
 
 from engine.model.weights import MAX_CASES, Weights, draw_cases
 from engine.progress import Progress
-from engine.structure.counting import count_lanes, pack_rows
-from engine.structure.scores import LONG_ROWS, FamilyScorer, criterion_for
+from engine.structure.counting import LONG_ROWS, count_lanes, pack_rows
+from engine.structure.scores import FamilyScorer, criterion_for
 from engine.structure.stratified import StratifiedTests
 from tests import naive
 

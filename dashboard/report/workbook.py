@@ -16,6 +16,7 @@ from engine.text import _
 MOST_ROWS = 1_048_575  # Excel's limit, less the header.
 LONGEST_TEXT = 32_767
 WIDEST_COLUMN = 70
+LEAST_DECIMAL = 0.0005  # A smaller number would show as 0.000.
 
 
 def workbook_bytes(sheets: Sequence[Sheet]) -> bytes:
@@ -39,17 +40,26 @@ def _split(sheet: Sheet) -> Iterator[Sheet]:
 
 def _fill(book: Any, page: Any, table: pd.DataFrame) -> None:
     header = book.add_format({"bold": True, "bottom": 1, "bg_color": "#EAF2F9"})
-    decimals = book.add_format({"num_format": "#,##0.000"})
+    decimals, powers = (book.add_format({"num_format": form}) for form in ("#,##0.000", "0.00E+00"))
     for column, (name, cells) in enumerate(table.items()):
         values, fractional = cells.tolist(), cells.dtype.kind == "f"
-        widest = 10 if fractional else max((cell_len(str(value)) for value in set(values[:2000])), default=0)
-        width = min(WIDEST_COLUMN, max(widest, len(str(name)) + 2) + 2)
+        width = min(WIDEST_COLUMN, max(_widest(cells), cell_len(str(name)) + 2) + 2)
         page.set_column(column, column, width, decimals if fractional else None)
         page.write_string(0, column, str(name), header)
         for row, value in enumerate(values, 1):
-            _write(page, row, column, value)
+            if isinstance(value, float) and 0 < abs(value) < LEAST_DECIMAL:
+                page.write_number(row, column, value, powers)
+            else:
+                _write(page, row, column, value)
     page.freeze_panes(1, 0)
     page.autofilter(0, 0, len(table), len(table.columns) - 1)
+
+
+def _widest(cells: "pd.Series[Any]") -> int:
+    """In letters. A spreadsheet shows ### for a number that its column cannot hold."""
+    if cells.dtype.kind == "f":
+        return max(10, len(f"-{cells.abs().replace(math.inf, 0).max():,.3f}"))
+    return max((cell_len(str(value)) for value in set(cells.iloc[:2000].tolist())), default=0)
 
 
 def _write(page: Any, row: int, column: int, value: object) -> None:

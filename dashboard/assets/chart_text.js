@@ -36,8 +36,9 @@ class Ruler {
   // Each line of `text` in at most `mostLines` of `room` pixels. Too long a text loses its middle.
   wrap(text, room, mostLines) {
     const wrapped = text.split("<br>").flatMap((line) => {
-      const lines = linesOf(this.units(line), room);
-      if (lines.length <= mostLines) return lines;
+      const units = this.units(line);
+      const lines = linesOf(units, room);
+      if (lines.length <= mostLines) return evened(units, lines.length, room) ?? lines;
       const rest = lines.splice(mostLines - 1).flat();
       return [...lines, elided(rest, room - this.size, mostLines === 1 ? room / 2 : 0)];
     });
@@ -73,6 +74,15 @@ function linesOf(units, room) {
     lines.at(-1).push(...piece);
   }
   return lines;
+}
+
+// As many lines in less room, if there are such, so that the last is not a stray letter or word.
+function evened(units, count, room) {
+  if (count === 1) return undefined;
+  for (let less = Math.max(widthOf(units) / count, ...wordsOf(units).map(widthOf)); less < room; less += 12) {
+    const lines = linesOf(units, less);
+    if (lines.length === count) return lines;
+  }
 }
 
 // The first `headRoom` pixels, an ellipsis, and as much of the end as fits. Tags stay, so that each is closed.

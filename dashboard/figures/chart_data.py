@@ -1,15 +1,15 @@
 """A chart as the data that `assets/chart.js` draws, on a page or in a saved report."""
 
-import json
 import re
 from collections.abc import Mapping
 
 import plotly.io
+from rich.cells import cell_len
 
 from dashboard.assets import asset
-from dashboard.assets.bundles import chart_script, plotly_script
+from dashboard.assets.bundles import chart_script, embedded, plotly_script
 from dashboard.assets.paper_words import paper_words
-from dashboard.figures.edge_rows import link_end
+from dashboard.figures.edge_rows import WIDTH, link_end
 from dashboard.figures.graph_data import Json
 from dashboard.figures.style import Chart, axis_label
 from engine.spreadsheet import csv_bytes
@@ -24,10 +24,14 @@ def chart_data(chart: Chart, name: str, description: str | None, short_names: Ma
     layout.pop("template", None)
     if short_names and layout.get("meta", {}).get("variables"):
         short = {form(long): form(own) for long, own in short_names.items() for form in (axis_label, link_end)}
-        labels = [AROUND_NAMES.split(label) for label in layout["yaxis"]["ticktext"]]
-        layout["yaxis"]["ticktext"] = ["".join(short.get(part, part) for part in parts) for parts in labels]
+        layout["yaxis"]["ticktext"] = [_shortened(label, short) for label in layout["yaxis"]["ticktext"]]
     drawing = plotly.io.to_json(figure, validate=False)
     return {"figure": drawing, "name": name, "description": description, "texts": paper_words()}
+
+
+def _shortened(label: str, short: Mapping[str, str]) -> str:
+    own = "".join(short.get(part, part) for part in AROUND_NAMES.split(label))
+    return own.replace("<br>", " ") if cell_len(own) < WIDTH else own
 
 
 def chart_csv(chart: Chart) -> str:
@@ -41,6 +45,4 @@ def chart_head() -> str:
 
 def chart_embed(chart: Chart, name: str, description: str, short_names: Mapping[str, str]) -> str:
     shown = chart_data(chart, name, description, short_names) | {"csv": chart_csv(chart)}
-    data = json.dumps(shown).replace("<", "\\u003c")  # Now no name can close the script.
-    script = f"showChart(document.currentScript.previousElementSibling, {data})"
-    return f'<div class="bs-chart"></div><script>{script}</script>'
+    return embedded("showChart", shown, 'class="bs-chart"')

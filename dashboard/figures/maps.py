@@ -1,6 +1,5 @@
 """Maps side by side, as the data that `assets/map.js` draws."""
 
-import json
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.assets import asset
-from dashboard.assets.bundles import map_script
+from dashboard.assets.bundles import embedded, map_script
 from dashboard.assets.paper_words import paper_words
 from dashboard.figures.colours import CHANGE_RAMP, ERROR_COLOURS, PALETTE, UNREMARKABLE, VIRIDIS
 from dashboard.figures.graph_data import Json
@@ -78,9 +77,7 @@ def map_head() -> str:
 
 
 def map_embed(panels: Sequence[Panel], height: int) -> str:
-    data = json.dumps(map_data(panels)).replace("<", "\\u003c")  # Now no name can close the script.
-    script = f"showMap(document.currentScript.previousElementSibling, {data})"
-    return f'<div class="bs-map" style="height: {height}px"></div><script>{script}</script>'
+    return embedded("showMap", map_data(panels), f'class="bs-map" style="height: {height}px"')
 
 
 def map_texts() -> dict[str, str]:

@@ -1,3 +1,4 @@
+import json
 from urllib.parse import urljoin
 from xml.etree import ElementTree
 
@@ -9,7 +10,7 @@ from playwright.sync_api import expect
 
 import engine
 from benchmarks.browsing import settle
-from dashboard.figures.chart_data import chart_embed, chart_head
+from dashboard.figures.chart_data import chart_data, chart_embed, chart_head
 from dashboard.report.page import html_report
 from engine.text import in_language
 from tests.maps.grounds import HILLSIDE, hillside
@@ -78,6 +79,14 @@ def test_a_report_keeps_its_bars_on_a_phone_and_saves_its_figures(browser):
         assert len(names) == 3 and set(names) <= set(run.network().names)
         svg = ElementTree.parse(saved(first, "SVG", "One column")).getroot()
         assert svg.get("width") == "85mm" and all(name in "".join(svg.itertext()) for name in names)
+
+
+def test_short_names_label_a_chart_and_full_names_its_numbers():
+    chart, names = gallery("en")["presence"], long_named_run("en").network().names
+    short = {name: f"Q{number}" for number, name in enumerate(names)}
+    labels = json.loads(chart_data(chart, "links", None, short)["figure"])["layout"]["yaxis"]["ticktext"]
+    links = chart.numbers()[["parent", "child"]].drop_duplicates().to_numpy()
+    assert labels == [f"{short[parent]} → {short[child]}" for parent, child in links]
 
 
 def test_a_dark_page_saves_a_chart_and_a_map_for_print(server, served_folder, visit):

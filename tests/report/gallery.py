@@ -56,6 +56,7 @@ def gallery(language):
     scenarios = {given: question, "Set": Scenario.of(target=given, interventions={target: network.states[target][0]})}
     answer, x, y = ask(network, question), *np.divmod(np.arange(600), 30)
     grid = Grid(1.0, x, y, np.ones(600, int), np.arange(600), np.arange(600), np.zeros(600))
+    many = pd.DataFrame({"x": [f"{target[-4:]} no. {n % 60}x" for n in range(3000)], "y": ["a", "b"] * 1500})
     return {
         "answer": whatif.answer_bars(answer),
         "tornado": whatif.tornado(distinct_influences(network, question, 8), answer.probability),
@@ -73,6 +74,7 @@ def gallery(language):
         "calibration": validation.calibration_plot(tested),
         "recovery": validation.recovery_curve(run.checks.recoveries[0], 600),
         "cpt": learning.cpt_plot(network, max(names, key=lambda name: len(network.parents[network.index(name)]))),
+        "many states": learning.cpt_plot(engine.learn(many, required=[("y", "x")]).network(), "x", slice(3)),
         "trace": learning.trace_plot(tables.trace(run, scale)),
         "categories": columns.distribution(table[other], None),
         "histogram": columns.distribution(table["x"], None),

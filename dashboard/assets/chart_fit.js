@@ -157,15 +157,15 @@ function fitAxis({ layout, ruler, plotWidth }, axis) {
   const [from, to] = axis.domain ?? [0, 1];
   const length = (to - from) * plotWidth;
   let height = 0;
-  if (!axis.ticktext) height += FIT.line + FIT.gap / 2;
-  if (!axis.ticktext && !axis.constrain) {  // Only Plotly knows how wide a map comes out.
+  if (!axis.ticktext) {
+    height += FIT.line + FIT.gap / 2;
     axis.tickangle = 0;
     const step = axis.tickvals ? axis.tickvals[1] - axis.tickvals[0] : axis.dtick;
     const apart = axis.range ? (step * length) / (axis.range[1] - axis.range[0]) : length / 11;
     const every = [1, 2, 5].find((count) => count * apart >= FIT.tickGap) ?? 10;
     if (axis.tickvals) axis.tickvals = axis.tickvals.filter((value, at) => at % every === 0);
     else if (axis.dtick) axis.dtick *= every;
-    else axis.nticks = Math.max(2, Math.min(10, Math.round(length / 55)));
+    else axis.nticks ??= Math.max(2, Math.min(10, Math.round(length / 55)));
   }
   if (axis.title) {
     const room = layout.xaxis2 ? length : length + 2 * Math.min(layout.margin.l, layout.margin.r) - FIT.gap;

@@ -81,7 +81,7 @@ def cell_map(grid: Grid, column: Column | None, unit: str, height: int = 360) ->
     cells.update(hoverongaps=False, hovertemplate="%{z:.4~g}<extra></extra>", colorbar_thickness=12).update(colours)
     figure = styled(go.Figure(cells), height)
     axes = {"showgrid": False, "zeroline": False, "ticksuffix": literal(unit), "constrain": "domain"}
-    figure.update_xaxes(**axes).update_yaxes(**axes, scaleanchor="x")
+    figure.update_xaxes(**axes, nticks=3).update_yaxes(**axes, scaleanchor="x")
 
     def numbers() -> pd.DataFrame:
         own = np.array([*column.labels, None])[column.codes] if isinstance(column, Categories) else values

@@ -1,13 +1,15 @@
 """What a build compiles is all that a user needs, and a build that cannot compile still installs."""
 
+import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 
 from engine import compiling
-from hatch_build import CompileKernels
 
 ROOT = Path(__file__).parents[1]
 USE = """
@@ -46,32 +48,32 @@ def test_no_kernel_is_left_for_the_first_use():
     assert late.strip() == "[]", "Call these in their package's warm_up, with the types that they get in use."
 
 
-def build(root, version):
-    data = {"force_include": {}}
-    CompileKernels(str(root), {}, None, None, "dist", "wheel").initialize(version, data)
-    return data["force_include"]
-
-
-def stand_in(root, script):
-    (root / "engine").mkdir()
+def shipped_by(root, script):
+    """The kernels in the wheel of a project whose `engine.compiling` is this script."""
+    (root / "engine" / "kernels" / "stale").mkdir(parents=True)
+    (root / "engine" / "kernels" / "stale" / "old.nbi").touch()
     (root / "engine" / "__init__.py").touch()
     (root / "engine" / "compiling.py").write_text(script)
+    for name in ("hatch_build.py", ".gitignore"):
+        shutil.copy(ROOT / name, root)
+    wheel = {"packages": ["engine"], "hooks": {"custom": {}}}
+    config = {"project": {"name": "own", "version": "1"}, "tool": {"hatch": {"build": {"targets": {"wheel": wheel}}}}}
+    (built,) = WheelBuilder(str(root), config=config).build(versions=["standard"])
+    with zipfile.ZipFile(built) as archive:
+        return [name for name in archive.namelist() if "kernels" in name]
 
 
-@pytest.mark.parametrize(("version", "shipped"), [("standard", ["engine/kernels/own-1/a.nbi"]), ("editable", [])])
-def test_a_wheel_takes_the_kernels_from_the_cache(tmp_path, version, shipped):
+def test_a_wheel_takes_the_kernels_from_the_cache(tmp_path):
     folder = tmp_path / "缓存" / "own-1"
     folder.mkdir(parents=True)
     (folder / "a.nbi").touch()
     (folder / "a.nbi.tmp.half_written").touch()
-    stand_in(tmp_path, f"print({str(folder)!a})")
-    assert list(build(tmp_path, version).values()) == shipped
+    assert shipped_by(tmp_path, f"print({str(folder)!a})") == ["engine/kernels/own-1/a.nbi"]
 
 
-@pytest.mark.parametrize("script", ["import no_such_library", "import os; os._exit(139)"])
+@pytest.mark.parametrize("script", ["import no_such_library", "import os; os._exit(139)", "print('no folder')"])
 def test_a_failed_compile_does_not_fail_the_build(tmp_path, script):
-    stand_in(tmp_path, script)
-    assert build(tmp_path, "standard") == {}
+    assert shipped_by(tmp_path, script) == []
 
 
 def test_every_package_with_kernels_is_shipped():

@@ -1,5 +1,7 @@
 """The `bayescape` command. Commands import the engine only when they run, so that `--help` is instant."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -34,6 +36,12 @@ def command_called(name: str) -> click.Command:
     return command
 
 
+def _collect_less() -> None:
+    """Searching the libraries' own objects for garbage, as they are imported and at exit, takes a third of a second."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def _write_any_text() -> None:
     """On Windows a pipe or a file gets the system's code page, which may lack the user's own names."""
     for stream in (sys.stdout, sys.stderr):
@@ -50,6 +58,7 @@ class Commands(click.Group):
     """Finds each command in its own module, runs `serve` when none is named, and words errors plainly."""
 
     def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:  # type: ignore[override]
+        _collect_less()
         _write_any_text()
         lend_catalogue_to_click()
         with in_language(asked_language(sys.argv[1:] if args is None else args) or language()):

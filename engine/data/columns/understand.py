@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from engine.data.columns.column import Categories, Column, Numbers, fold, tidy
 from engine.data.columns.dates import look_like_dates, take_date_part
@@ -17,6 +16,7 @@ from engine.data.columns.table import RawTable, Text
 from engine.data.columns.ticks import find_ticks, ticked
 from engine.data.threads import for_each
 from engine.errors import InputError
+from engine.libraries import pc
 from engine.settings.data import MAX_STATES, ColumnSettings, DataSettings, DecimalMark
 from engine.text import Note, free_name
 

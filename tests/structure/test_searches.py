@@ -10,7 +10,7 @@ from scipy.stats import chi2
 from engine import Cancelled, InputError, Progress
 from engine.data import Encoded
 from engine.model.graph import arcs
-from engine.structure import counting, descent, hill_climb, scores
+from engine.structure import counting, descent, hill_climb, order_search, scores
 from engine.structure import search as search_module
 from engine.structure.distance import distance, marks
 from engine.structure.equivalence import reversible_edges

@@ -83,7 +83,7 @@ def test_noise_is_not_fitted_by_a_table_with_a_cell_for_each_row(states, rows):
 
 def test_a_first_link_must_stand_out_from_all_the_pairs_of_a_wide_table():
     codes = np.random.default_rng(0).integers(2, size=(100, 500))
-    codes[1] = codes[0]
+    codes[1, :400] = codes[0, :400]
     criterion = naive.search(naive.table_of(codes), score="sparse-aic").problem.criterion
     prices = 2 * criterion.link_prices / criterion.unit
     assert prices[2:] == pytest.approx(math.log(2 * 100**2))

@@ -17,10 +17,8 @@ st.html(assets.FOLDER / "page.css")
 settle_language()
 page = navigation.menu()
 st.set_page_config(page_title=f"{page.title} · Bayescape")
-if page.url_path not in ("", "data") or st.query_params.keys() - {
-    "tab",
-    "language",
-}:  # The first screen needs no engine.
+is_first_screen = page.url_path in ("", "data") and st.query_params.keys() <= {"tab", "language"}
+if not is_first_screen:  # That needs no engine.
     wait_for_imports()
 catch_up()
 language_switch()

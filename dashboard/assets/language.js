@@ -1,6 +1,6 @@
 // Streamlit has no catalogue, so its own words are replaced in the page. Only the text of a node is changed, which
 // React does not mind, and only within `scopes`, which keeps users' text out of reach.
-const ATTRIBUTES = ["aria-label", "placeholder", "title"];
+const ATTRIBUTES = ["aria-label", "placeholder", "title", "alt"];
 const page = (globalThis.bayescapeLanguage ??= { scopes: [], written: new WeakMap(), waiting: false });
 
 // An English template, with at most one field, as a function that gives its translation or nothing.

@@ -105,7 +105,7 @@ _TEXTS = {
         N_context("streamlit", "{value} results"),
     ),
 }
-_CONTROLS = "button[aria-label], button[title], input, nav, header img, [role=toolbar], [role=group]"
+_CONTROLS = "button[aria-label], button[title], input, nav, img[alt], [role=toolbar], [role=group], [role=progressbar]"
 _ATTRIBUTES = (
     N_context("streamlit", "Choose an option"),
     N_context("streamlit", "Choose options"),
@@ -117,6 +117,7 @@ _ATTRIBUTES = (
     N_context("streamlit", "Main menu"),
     N_context("streamlit", "App pages"),
     N_context("streamlit", "Logo"),
+    N_context("streamlit", "progress"),
     N_context("streamlit", "file upload"),
     N_context("streamlit", "Selected values"),
     N_context("streamlit", "Open"),

@@ -11,6 +11,8 @@ from plotly.subplots import make_subplots
 from dashboard.figures.colours import BLUE, GREY, ORANGE
 from dashboard.figures.labels import literal, tick
 from dashboard.figures.style import Chart, axis_label, in_rows
+from engine.inference.wording import with_labels
+from engine.model.variable import Variable
 from engine.narrative.drivers import describe_direction
 from engine.text import N_, _
 
@@ -29,10 +31,10 @@ KEY = {
 FINE_TO_COARSE = ["#1F5FAE", "#7FB8A4", ORANGE]
 
 
-def drivers_plot(table: pd.DataFrame, scales: Sequence[str]) -> Chart:
+def drivers_plot(table: pd.DataFrame, scales: Sequence[str], variables: Sequence[Variable] = ()) -> Chart:
     """From `inference.drivers`: a dot with its interval for each scale, in a band for each variable."""
     names = list(table["variable"].unique())
-    marks = table.assign(
+    marks = with_labels(table, variables).assign(
         symbol=table["direction"].map(SYMBOLS).fillna("circle"), band=table["variable"].map(names.index)
     )
     colours = sample_colorscale(FINE_TO_COARSE, len(scales)) if len(scales) > 1 else [BLUE]

@@ -77,10 +77,8 @@ def effect_bars(effects: pd.DataFrame) -> Chart:
     """The change in the answer that each finding makes."""
     changes = list(effects["effect"])
     errors = [f" ± {100 * error:.1f}" if error else "" for error in effects.get("error", [0] * len(changes))]
-    texts = [
-        _("{change} points", change=f"{100 * change:+.1f}{error}")
-        for change, error in zip(changes, errors, strict=True)
-    ]
+    figures = [f"{100 * change:+.1f}{error}" for change, error in zip(changes, errors, strict=True)]
+    texts = [_("{change} points", change=figure) for figure in figures]
     bars = _bars(changes, texts, marker_color=[RISE if change > 0 else FALL for change in changes])
     low, high = min(0, *changes), max(0.01, *changes)
     figure = _by_row([bars], list(effects["finding"]), xaxis_range=[low, high], xaxis_visible=False)

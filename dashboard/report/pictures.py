@@ -43,7 +43,7 @@ def plots(run: Run, picture: Picture) -> list[Chart]:
             influences = distinct_influences(network, scenario, MOST_INFLUENCES)
             return [tornado(influences, ask(network, scenario).probability, variables)]
         case "drivers", Scenario() as scenario:
-            return [drivers_plot(leading(drivers(networks_of(run), scenario)), run.scales)]
+            return [drivers_plot(leading(drivers(networks_of(run), scenario)), run.scales, variables)]
         case "curves", Validation() as validation:
             return [roc_plot(validation, variables), calibration_plot(validation, variables)]
     raise ValueError(f"There is no plot of the kind {picture.kind}.")

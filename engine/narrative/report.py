@@ -318,13 +318,13 @@ def _scenario(run: Run, typed: Scenario) -> Passage:
     passage: Passage = [note(_("At {scale}.", scale=scale))] if len(run.scales) > 1 else []
     if scenario.target is None:
         refuse_impossible(network, scenario)
-        return [*passage, Text(describe_given(scenario)), *describe_movers(network, scenario)]
+        return [*passage, Text(describe_given(network, scenario)), *describe_movers(network, scenario)]
     answer = ask(network, typed)
     caption = _("The chances of {name}, before and after what the scenario gives.", name=named(answer.target))
     return [
         *passage,
         *describe_answer(network, scenario, answer),
-        *([Picture("answer", scale, caption, scenario, state_table(answer))] if answer.shows_effect else []),
+        *([Picture("answer", scale, caption, scenario, state_table(network, answer))] if answer.shows_effect else []),
         *(_scenario_map(scale, scenario) if answer.shows_effect and run.has_map(scale) else []),
         *describe_movers(network, scenario),
     ]

@@ -19,7 +19,7 @@ from engine.inference import (
     resolve,
 )
 from engine.inference.conflicts import refuse_impossible
-from engine.inference.wording import describe_state, named
+from engine.inference.wording import describe_state, named, with_labels
 from engine.narrative.blocks import Heading, Passage, Table, Text, itemised, lead, note
 from engine.narrative.markdown import to_markdown
 from engine.text import N_, N_plural, _, joined, ngettext, paragraph
@@ -46,12 +46,12 @@ def explain_what_if(network: Network, scenario: Scenario) -> Passage:
         typed, scenario = scenario, resolve(network, scenario)
         if scenario.target is None:
             refuse_impossible(network, scenario)
-            passage: Passage = [lead(describe_given(scenario))]
+            passage: Passage = [lead(describe_given(network, scenario))]
         else:
             answer = ask(network, typed)
             passage = [
                 *describe_answer(network, scenario, answer),
-                *([state_table(answer)] if answer.shows_effect and not answer.target_given else []),
+                *([state_table(network, answer)] if answer.shows_effect and not answer.target_given else []),
                 *_next_to_learn(network, scenario),
             ]
         passage += describe_movers(network, scenario)
@@ -76,9 +76,9 @@ def what_if_markdown(network: Network, scenario: Scenario, title: str) -> str:
     return to_markdown([Heading(_("What if: {title}", title=title), 1), *explain_what_if(network, scenario)])
 
 
-def describe_given(scenario: Scenario) -> str:
+def describe_given(network: Network, scenario: Scenario) -> str:
     """What can be said of a scenario without a target."""
-    if conditions := describe_conditions(scenario):
+    if conditions := describe_conditions(scenario, network.variables):
         return _("This scenario has {conditions}, and no target.", conditions=joined(conditions, 12))
     return _("Nothing has been asked yet.")
 
@@ -107,10 +107,10 @@ def describe_certainty(network: Network, scenario: Scenario, answer: Answer) -> 
     return [_(template, low=percent(interval.low), high=percent(interval.high)), *answer.notes]
 
 
-def state_table(answer: Answer) -> Table:
-    counted = answer.row_shares
+def state_table(network: Network, answer: Answer) -> Table:
+    counted, target = answer.row_shares, network.variable(answer.target)
     rows = [
-        [state, "█" * round(BAR_WIDTH * chance), percent(answer.prior[state]), percent(chance)]
+        [target.label(state), "█" * round(BAR_WIDTH * chance), percent(answer.prior[state]), percent(chance)]
         + ([percent(counted[state])] if counted else [])
         for state, chance in answer.posterior.items()
     ]
@@ -120,7 +120,7 @@ def state_table(answer: Answer) -> Table:
 
 
 def describe_movers(network: Network, scenario: Scenario) -> Passage:
-    moved = impact(network, scenario)
+    moved = with_labels(impact(network, scenario), network.variables)
     moved = moved[(moved["delta_max"] >= NOTICEABLE) & (moved["variable"] != scenario.target)].head(MOVERS)
     rows = [
         (name, state, percent(before), percent(after))
@@ -130,7 +130,7 @@ def describe_movers(network: Network, scenario: Scenario) -> Passage:
 
 
 def _next_to_learn(network: Network, scenario: Scenario) -> Passage:
-    telling = influences(network, scenario)
+    telling = with_labels(influences(network, scenario), network.variables)
     if telling.empty or telling["swing"].iloc[0] < NOTICEABLE:
         return []
     best, outcome = telling.iloc[0], describe_state(network.variable(scenario.target or ""), scenario.state or "")

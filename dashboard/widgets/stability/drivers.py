@@ -28,7 +28,12 @@ def drivers_by_scale(run: Run) -> None:
     about = Scenario(target=target, state=asked.state if target == asked.target else None, scale=asked.scale)
     found = workspace().remember("drivers", (run, about), lambda: drivers(networks_of(run), about))
     label(drivers_headline(found, target))
-    chart(drivers_plot(leading(found), run.scales), "drivers", _("How much each variable tells about the target"))
+    variables = variables_of(run)
+    chart(
+        drivers_plot(leading(found), run.scales, variables),
+        "drivers",
+        _("How much each variable tells about the target"),
+    )
     note(drivers_note(run, about))
     number = st.column_config.NumberColumn
     columns = {
@@ -45,11 +50,11 @@ def drivers_by_scale(run: Run) -> None:
         "highest_state": _("Target is highest at"),
     }
     worded = found.assign(
-        direction=[describe_direction(row) for row in with_labels(found, variables_of(run)).to_dict("records")]
+        direction=[describe_direction(row) for row in with_labels(found, variables).to_dict("records")]
     )
     table(
         worded,
         "drivers_by_scale",
-        variables=variables_of(run),
+        variables=variables,
         columns=columns | {name: None for name in columns if found[name].isna().all()},
     )

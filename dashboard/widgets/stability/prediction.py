@@ -63,4 +63,5 @@ def _show(found: Validation, variables: Sequence[Variable]) -> None:
         with column:
             label(title)
             chart(plot(found, variables), key, title)
-    explain("validation", partial(narrative.explain_validation, found), _("Explain this test"))
+    target = next(variable for variable in variables if variable.name == found.target)
+    explain("validation", partial(narrative.explain_validation, found, target), _("Explain this test"))

@@ -75,7 +75,10 @@ def settle_blanks(
         else:
             state = typical_state(variable, table.counts(position, ()))
             code = "filled_with_median" if variable.numeric else "filled_with_mode"
-        notes[position].append(Note.of(code, **facts, state=variable.states[state], **tell._asdict() if tell else {}))
+        told = tell._asdict() if tell else {}
+        if tell and table.variables[table.names.index(tell.other)].is_ours(tell.other_state):
+            told["other_state_is_ours"] = True
+        notes[position].append(Note.of(code, **facts, state=variable.states[state], **told))
         codes = codes.copy() if codes is table.codes else codes
         codes[position, column.blank] = state
     return replace(table, variables=tuple(variables), codes=codes)

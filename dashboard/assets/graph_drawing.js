@@ -181,21 +181,21 @@ function drawEdgeLabel(pen, scene, edge) {
   if (edge.sign) drawSign(pen, scene, edge.sign, edge.text ? x - badgeWidth(pen, scene, edge.text) / 2 - 5 : x, y);
 }
 
-// What is faded lies under the lit edges, and the other boxes over them.
+// Edges lie under the boxes, but for those of a variable that the user is looking into, which must be seen to their ends.
 function drawScene(pen, scene, inView = () => true) {
   const light = lightingOf(scene);
-  const nodes = [...scene.nodes.values()].filter(inView);
-  for (const edge of light.edges) if (!light.lit.has(edge)) drawEdge(pen, scene, edge, light);
-  for (const node of nodes.filter(light.faded)) {
+  const drawNodes = () => [...scene.nodes.values()].filter(inView).forEach((node) => {
     drawNode(pen, scene, node);
-    pen.box(grown(frameOf(scene, node), 2), [RADIUS], { fill: scene.theme.paper, alpha: 0.55 });
-  }
+    if (light.faded(node)) pen.box(grown(frameOf(scene, node), 2), [RADIUS], { fill: scene.theme.paper, alpha: 0.55 });
+  });
+  for (const edge of light.edges) if (!light.lit.has(edge)) drawEdge(pen, scene, edge, light);
+  if (light.focus?.strong) drawNodes();
   for (const edge of light.lit) drawEdge(pen, scene, edge, light);
   const labelled = light.focus || light.edges.length > MOST_EDGE_LABELS ? light.lit : light.edges;
   for (const edge of scene.zoom < LEGIBLE_ZOOM ? [] : labelled) {
     if (!scene.marks.forced?.[edge.to]) drawEdgeLabel(pen, scene, edge);
   }
-  for (const node of nodes) if (!light.faded(node)) drawNode(pen, scene, node);
+  if (!light.focus?.strong) drawNodes();
 }
 
 function paintScene(ctx, scene) {

@@ -44,7 +44,7 @@ function sceneSvg(live) {
 }
 
 // A large graph gets the width that keeps its text at about 6 pt.
-function figureForPaper({ scene, csv }) {
+function figureForPaper({ scene, numbers }) {
   const leastWidth = scene.nodes.size ? Math.round(boundsOf(scene, 20).width / 7.2) : 0;
-  return { texts: scene.graph?.paperWords, name: "bn_graph", widths: false, leastWidth, svg: () => sceneSvg(scene), csv: () => csv };
+  return { texts: scene.graph?.paperWords, name: "bn_graph", widths: false, leastWidth, svg: () => sceneSvg(scene), csv: () => numbers.get() };
 }

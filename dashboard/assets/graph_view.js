@@ -11,14 +11,14 @@ const FORCES = {
   stabilization: { iterations: 300, fit: false },
 };
 
-// Show `data` in `root`, keeping the zoom if the nodes are placed as before. `send` takes clicks back to Python.
-function showGraph(root, data, send) {
+// Show `data` in `root`, keeping the zoom if the nodes are placed as before. `tell(name, value)` reaches Python.
+function showGraph(root, data, tell) {
   if (root.view && root.view.scene.graph.language !== data.graph.language) {
     root.view.close();
     root.view = undefined;
   }
   root.view ??= new GraphView(root, data.graph);
-  root.view.update(data, send);
+  root.view.update(data, tell);
   return () => {
     root.view?.close();
     root.view = undefined;
@@ -55,6 +55,7 @@ class GraphView {
   constructor(root, { words, paperWords }) {
     this.root = root;
     this.recent = [];
+    this.numbers = new FigureNumbers();
     this.scene = { graph: { paperWords }, nodes: new Map(), hovered: {}, selected: {}, zoom: 1 };
     this.parts = buildChrome(root, this, words);
     const { stage } = this.parts;
@@ -68,7 +69,7 @@ class GraphView {
     document.fonts.ready.then(() => this.network?.redraw());
   }
 
-  update({ graph, marks, selected = {}, searches = 0, controls = [], height, csv, renames }, send) {
+  update({ graph, marks, selected = {}, searches = 0, controls = [], height, csv, renames }, tell) {
     const { scene, parts, root } = this;
     const placedAlike = scene.graph.placement === graph.placement;
     if (height) root.style.height = `${height}px`;
@@ -76,19 +77,20 @@ class GraphView {
     const primary = style.getPropertyValue("--st-primary-color") || "#1668A8";
     const theme = { ink: style.color, paper: style.backgroundColor, font: style.fontFamily, primary };
     const nodes = new Map(graph.nodes.map((node) => {
-      const { x, y, dragged } = placedAlike ? scene.nodes.get(node.id) : node;
+      const { x, y, dragged } = placedAlike && scene.nodes.get(node.id).dragged ? scene.nodes.get(node.id) : node;
       return [node.id, { ...node, x, y, dragged }];
     }));
     Object.assign(scene, { graph, marks, selected, theme, nodes, hovered: {} });
-    this.send = send && ((event) => send(this.withRecent(event)));
+    this.send = tell && ((event) => tell("events", this.withRecent(event)));
     parts.tip.hidden = true;
-    this.csv = csv;
+    this.numbers.update(csv, () => tell("csv", true));
     parts.rename.hidden = !renames;
     const choose = (event) => (this.send ?? this.onControl)(event);
     showControls(parts.controls, controls.filter(({ folded }) => !folded), choose);
     showControls(parts.folded, controls.filter(({ folded }) => folded), choose);
     showLegend(parts.legend, scene);
     if (!placedAlike) this.build();
+    else this.followHeights();
     if (searches > (this.searches ?? searches)) this.reveal(selected.node);
     this.searches = searches;
     this.network.redraw();
@@ -150,6 +152,13 @@ class GraphView {
     const number = Math.max(Date.now(), (this.recent.at(-1)?.[0] ?? 0) + 1);
     this.recent = [...this.recent.filter(([earlier]) => number - earlier < RESENT_MILLISECONDS), [number, event]];
     return this.recent;
+  }
+
+  // At another scale a box may have other rows, and so another centre.
+  followHeights() {
+    for (const { id, x, y } of this.scene.nodes.values()) {
+      if (Math.abs(this.network.getPosition(id).y - y) > 1) this.network.moveNode(id, x, y);
+    }
   }
 
   follow(ids) {

@@ -1,5 +1,6 @@
 """Which variables are drawn, and where. All the scales of a run get one arrangement, and findings do not change it."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -53,16 +54,15 @@ def _arrange(graph: Graph, display: Display) -> Arrangement:
     names = candidates(graph, display)[: display.cap or MOST_SPREAD]
     boxes = _boxes(graph, names, display)
     if display.cap != AS_FIT:
-        return Arrangement(boxes, _layout(graph, boxes, display))
+        return _placed(graph, boxes, display)
     frame = _planned(display.room)
     for count in range(len(names), 1, -1):
         first = dict(list(boxes.items())[:count])
         if _area(graph, first) <= (CROWDED if count == len(graph.nodes) else FULL) * frame[0] * frame[1]:
-            layout = _layout(graph, first, display)
-            if layout.zoom(display.room) >= LEAST_ZOOM:
-                return Arrangement(first, layout)
-    first = dict(list(boxes.items())[:1])
-    return Arrangement(first, _layout(graph, first, display))
+            arrangement = _placed(graph, first, display)
+            if arrangement.layout.zoom(display.room) >= LEAST_ZOOM:
+                return arrangement
+    return _placed(graph, dict(list(boxes.items())[:1]), display)
 
 
 def _planned(room: Point) -> Point:
@@ -93,34 +93,43 @@ def _area(graph: Graph, boxes: dict[int, Box]) -> float:
     return sum((box.size[0] + BERTH) * (box.size[1] + BERTH) for box in boxes.values()) + LINK_ROOM * links
 
 
-def _layout(graph: Graph, boxes: dict[int, Box], display: Display) -> Layout:
-    sizes = {index: boxes[index].size for index in sorted(boxes, key=lambda index: graph.nodes[index].name)}
+def _placed(graph: Graph, boxes: dict[int, Box], display: Display) -> Arrangement:
+    boxes_by_name = dict(sorted(boxes.items(), key=lambda item: graph.nodes[item[0]].name))
     drawn = _links(graph, as_drawn(graph, display), boxes)
     if display.layout == "spread" and 1 < len(boxes) <= MOST_SPREAD and len(drawn) <= MOST_SPREAD_LINKS:
         width, height = _planned(display.room)
-        needed = _area(graph, boxes) / (width * height)
-        stretch = 1.0
-        if needed > CROWDED:
-            stretch = (needed / FULL) ** 0.5
-        elif needed < SPARSE:
-            stretch = max((needed / SPARSE) ** 0.5, PLANNED_ZOOM / LARGEST_ZOOM)
+        stretch = _stretch(_area(graph, boxes) / (width * height))
         for growth in (stretch, 1.2 * stretch):
-            if layout := _spread(graph, boxes, display, (width * growth, height * growth)):
-                return layout
-    return layered(sizes, sorted({*drawn, *_links(graph, graph.shared, boxes)}), display.room)
+            frame = width * growth, height * growth
+            if centres := _spread(graph, boxes_by_name, frame):
+                return _with_routes(graph, boxes, centres, frame)
+    sizes = {index: box.size for index, box in boxes_by_name.items()}
+    return Arrangement(boxes, layered(sizes, sorted({*drawn, *_links(graph, graph.shared, boxes)}), display.room))
 
 
-def _spread(graph: Graph, boxes: dict[int, Box], display: Display, frame: Point) -> Layout | None:
+def _stretch(needed: float) -> float:
+    """How much larger than planned to make a frame, of which boxes and links need this share."""
+    if needed > CROWDED:
+        return math.sqrt(needed / FULL)
+    return min(max(math.sqrt(needed / SPARSE), PLANNED_ZOOM / LARGEST_ZOOM), 1)
+
+
+def _spread(graph: Graph, boxes: dict[int, Box], frame: Point) -> dict[int, Point] | None:
     """Only the main links decide the places, so the boxes stay when the others are brought in."""
-    sizes = {index: boxes[index].size for index in sorted(boxes, key=lambda index: graph.nodes[index].name)}
-    number = {index: position for position, index in enumerate(sizes)}
+    sizes = tuple(box.size for box in boxes.values())
+    number = {index: position for position, index in enumerate(boxes)}
     drawings = tuple(
         tuple(sorted((number[a], number[b]) for a, b in _links(graph, drawing, boxes))) for drawing in graph.drawings
     )
-    spots = spread(tuple(sizes.values()), drawings, frame)
-    if overlapping(list(sizes.values()), spots):
-        return None
-    centres = dict(zip(sizes, spots, strict=True))
+    centres = spread(sizes, drawings, frame)
+    return None if overlapping(sizes, centres) else dict(zip(boxes, centres, strict=True))
+
+
+def _with_routes(graph: Graph, boxes: dict[int, Box], centres: dict[int, Point], frame: Point) -> Arrangement:
+    """A box with fewer states here than at another scale is cut short, and its top stays."""
+    cut = {index: box.without_spare_rows() for index, box in boxes.items()}
+    centres = {index: (x, y - (boxes[index].size[1] - cut[index].size[1]) / 2) for index, (x, y) in centres.items()}
     main = _links(graph, graph.backbone, boxes)
     minor = [link for link in _links(graph, graph, boxes) if link not in main][:MOST_SPREAD_LINKS]
-    return Layout(centres, routed(sizes, centres, main, minor, frame), frame, flow="none")
+    routes = routed({index: box.size for index, box in cut.items()}, centres, main, minor, frame)
+    return Arrangement(cut, Layout(centres, routes, frame, flow="none"))

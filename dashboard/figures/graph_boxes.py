@@ -28,6 +28,9 @@ class Box(NamedTuple):
     states: Sequence[str] = ()
     rows: Sequence[str] = ()  # The states, cut to fit.
 
+    def without_spare_rows(self) -> "Box":
+        return self._replace(size=(self.size[0], _height(self.lines, self.rows))) if self.rows else self
+
 
 DOT = Box((18, 18))
 
@@ -49,8 +52,11 @@ def box_of(node: Node, bars: bool) -> Box:
     lines = _even_lines(node.short_name or node.name)
     widths = [BOLD * text_width(line, NAME_SIZE) + 20 for line in lines]
     widths += [text_width(row, TEXT_SIZE) + FIGURE_ROOM for row in rows]
-    height = len(lines) * LINE + 3 * PAD + min(len(rows), MOST_ROWS) * ROW
-    return Box((round(max(*widths, 104 if rows else 50)), height), lines, states, rows)
+    return Box((round(max(*widths, 104 if rows else 50)), _height(lines, rows)), lines, states, rows)
+
+
+def _height(lines: Sequence[str], rows: Sequence[str]) -> int:
+    return len(lines) * LINE + 3 * PAD + min(len(rows), MOST_ROWS) * ROW
 
 
 def _even_lines(name: str) -> list[str]:

@@ -98,7 +98,7 @@ def graph_data(graph: Graph, display: Display) -> Json:
         "paperWords": paper_words(),
     }
     # The renderer keeps its zoom and any dragged nodes until the placement changes.
-    places = sorted((index, layout.centres[index], box.size) for index, box in boxes.items())
+    places = [(node["id"], node["x"], float(node["y"] - node["box"][1] / 2), node["box"][0]) for node in vis_nodes]
     placement = json.dumps([data["names"], data["force"], places])
     return {**data, "placement": hashlib.sha256(placement.encode()).hexdigest()[:16]}
 

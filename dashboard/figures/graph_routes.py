@@ -23,11 +23,14 @@ NEAR = 0.3  # For each pixel that runs along another link.
 def routed(
     sizes: Mapping[int, Point], centres: Mapping[int, Point], main: Sequence[Link], minor: Sequence[Link], frame: Point
 ) -> dict[Link, list[Point]]:
-    """Each link's points, from border to border. The `main` ones keep clear of each other, and ignore the rest."""
+    """Each link's points, from border to border. The `main` ones keep clear of each other.
+
+    A `minor` one is seen with the other links of one of its boxes, so it keeps clear of those.
+    """
     order = {box: position for position, box in enumerate(sizes)}
     spots = np.array([complex(*centres[box]) for box in sizes])
     halves = np.array([complex(*size) for size in sizes.values()]) / 2
-    taken = np.zeros((int(frame[0]) // ALONGSIDE + 1, int(frame[1]) // ALONGSIDE + 1), np.bool_)
+    taken = np.zeros((len(sizes), int(frame[0]) // ALONGSIDE + 1, int(frame[1]) // ALONGSIDE + 1), np.bool_)
     routes: dict[Link, list[Point]] = {}
     for link in [*sorted(main, key=lambda own: abs(spots[order[own[0]]] - spots[order[own[1]]])), *minor]:
         tail, head = order[link[0]], order[link[1]]
@@ -39,12 +42,13 @@ def routed(
         hidden = (np.delete(gaps, [tail, head], axis=2) < CLEARANCE).any(axis=2)
         x, y = curves.real.clip(0, frame[0]), curves.imag.clip(0, frame[1])
         cells = (x // ALONGSIDE).astype(int), (y // ALONGSIDE).astype(int)
-        faults = hidden + 3.0 * (x + 1j * y != curves) + NEAR * taken[cells] * (link in main)
+        rivals = taken if link in main else taken[[tail, head]]
+        faults = hidden + 3.0 * (x + 1j * y != curves) + NEAR * rivals.any(axis=0)[cells]
         costs = (faults * seen).sum(axis=1) * abs(along) / len(SHARES) + BENT * np.abs(BENDS).sum(axis=1)
         if link[::-1] in routes:
             costs[np.abs(BENDS).min(axis=1) == 0] = np.inf
         best = int(costs.argmin())
-        taken[cells[0][best, seen[best]], cells[1][best, seen[best]]] = True
+        taken[[[tail], [head]], cells[0][best, seen[best]], cells[1][best, seen[best]]] = True
         route = _leaving(_leaving(curves[best].tolist(), halves[tail])[::-1], halves[head])[::-1]
         routes[link] = [(spot.real, spot.imag) for spot in (route if best else [route[0], route[-1]])]
     return routes

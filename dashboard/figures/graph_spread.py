@@ -23,16 +23,18 @@ LINKED_GAP = 60  # Room for a sign and an arrowhead.
 ELBOW_ROOM = 90
 LINK_GAP = 13  # Between a box and a link that passes it.
 
-# Costs, in crossings.
+# Costs.
+CROSSING = 2.0
 OVERLAP = 0.12  # For each pixel.
 SHORT_LINK = 0.045  # For each pixel.
-THROUGH_BOX = 1.6
+THROUGH_BOX = 2.2
 LENGTH = 0.45 / 300**2  # For each squared pixel.
 CROWDING = 0.1
-BACKWARD = 0.25  # For a link that points to the left.
+BACKWARD = 0.12  # For a link that points to the left.
 
 MOST_STRETCH = 1.3
-STARTS = 12
+SEED = 0
+STARTS = 20
 STRESS_STEPS = 40
 SWEEPS = 22
 TRIES = 56
@@ -57,7 +59,7 @@ def spread(sizes: tuple[Point, ...], drawings: tuple[tuple[Link, ...], ...], fra
     present = np.array([[link in drawing for link in links] for drawing in drawings], np.float32)
     parents, children = np.array(links, np.intp).reshape(-1, 2).T
     problem = Problem(_spots(sizes) / 2, parents, children, present.T @ present / len(drawings), complex(*frame))
-    chance = np.random.default_rng(0)
+    chance = np.random.default_rng(SEED)
     centres = _filling(problem, _anneal(problem, _start(problem, chance), chance))
     return tuple((round(spot.real), round(spot.imag)) for spot in centres.tolist())
 
@@ -93,7 +95,10 @@ def _start(problem: Problem, chance: np.random.Generator) -> Spots:
     tails, heads = starts[:, problem.parents], starts[:, problem.children]
     crossed = _cross(tails[:, :, None], heads[:, :, None], tails[:, None, :], heads[:, None, :])
     gaps = _gap(starts[:, :, None] - starts[:, None, :], problem.halves[:, None] + problem.halves)
-    costs = (crossed * problem.together).sum(axis=(1, 2)) / 2 + _course(heads - tails) @ problem.together.diagonal()
+    costs = (
+        CROSSING * (crossed * problem.together).sum(axis=(1, 2)) / 2
+        + _course(heads - tails) @ problem.together.diagonal()
+    )
     costs += OVERLAP / 12 * np.maximum(BOX_GAP - gaps, 0).sum(axis=(1, 2))
     return np.array(starts[costs.argmin()], np.complex64)
 
@@ -161,7 +166,7 @@ def _costs(problem: Problem, centres: Spots, box: int, tried: Spots, firmness: f
     here, there = tried[:, None, None], centres[ends, None]
     passed = others & (np.arange(len(centres)) != ends[:, None])
     costs += (_through(here, there, centres, halves) * passed).sum(axis=2) @ np.sqrt(shares[own])
-    costs += (_cross(here, there, tails, heads) * together[own][:, ~own]).sum(axis=(1, 2))
+    costs += CROSSING * (_cross(here, there, tails, heads) * together[own][:, ~own]).sum(axis=(1, 2))
     return np.asarray(costs)
 
 

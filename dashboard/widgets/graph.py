@@ -1,7 +1,7 @@
 """The interactive graph on a page."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -13,6 +13,7 @@ from dashboard.figures.graph_data import Json, graph_data, link_control
 from dashboard.figures.graph_export import graph_csv
 from dashboard.figures.graph_views import AS_FIT, CAPS, LAPTOP, Display, usual_cap
 from dashboard.session.state import workspace
+from dashboard.widgets.charts import asked_for_csv
 from dashboard.widgets.short_names import short_names_dialog
 from engine.text import N_, _, language
 
@@ -20,7 +21,7 @@ from engine.text import N_, _, language
 LOADER = f"""
 await import(location.origin + "{GRAPH_SCRIPT_URL}");
 export default ({{ data, parentElement, setTriggerValue }}) =>
-  showGraph(parentElement.querySelector(".bs-graph"), data, (events) => setTriggerValue("events", events));
+  showGraph(parentElement.querySelector(".bs-graph"), data, setTriggerValue);
 """
 CONTROLS: dict[str, dict[Any, str]] = {
     "view": {
@@ -81,7 +82,8 @@ def graph_panel(
     """Draw the graph and return what is selected on it. With no `height`, page.css must give it one.
 
     `on_click` is called, before the page is drawn again, with a node's name and the index of the state clicked if any.
-    A `whole` graph opens with all its variables, even where a neighbourhood would be easier to read.
+    A `whole` graph opens with all its variables, even where a neighbourhood would be easier to read. Its boxes
+    stay where they are while links are added.
     A `narrow` one has half the usual width.
     """
     space, marks = workspace(), marks or {}
@@ -102,13 +104,19 @@ def graph_panel(
         "searches": panel.searches,
         "controls": _controls(graph, panel.display),
         "height": height,
-        "csv": graph_csv(graph, marks),
+        "csv": graph_csv(graph, marks) if asked_for_csv(key) else None,
         "renames": not space.read_only and bool(space.run or space.imported),
     }
     component = st.components.v2.component(
         "graph", html='<div class="bs-graph"></div>\n<i></i>', css=asset("graph.css"), js=LOADER
     )
-    component(key=key, data=data, height=height or "content", on_events_change=lambda: _receive(graph, key, on_click))
+    component(
+        key=key,
+        data=data,
+        height=height or "content",
+        on_events_change=lambda: _receive(graph, key, on_click),
+        on_csv_change=lambda: None,
+    )
     if panel.renaming and not space.read_only:
         panel.renaming = False
         short_names_dialog(list(dict.fromkeys(filter(None, [node, *visible(graph, panel.display)]))), list(graph.ids))
@@ -121,6 +129,8 @@ def _panel(graph: Graph, slot: str, target: str | None, whole: bool, room: tuple
     if panel is None or panel.graph.ids != graph.ids:
         display = wanted if whole else opening_display(graph, wanted)
         panel = st.session_state[slot] = Panel(graph, display, target)
+    if whole:
+        graph = replace(graph, scales=panel.graph.drawings)
     if panel.graph != graph:  # Otherwise the one that is held has its arrangements ready.
         renamed = [node.short_name for node in graph.nodes] != [node.short_name for node in panel.graph.nodes]
         panel.graph = graph

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
-import shapely
+import shapely  # type: ignore[import-untyped]
 
 import engine
 from dashboard.figures.edge_graphs import learned_graph, network_graph

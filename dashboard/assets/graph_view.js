@@ -111,12 +111,12 @@ class GraphView {
     const network = (this.network = new vis.Network(
       parts.stage,
       {
-        nodes: nodes.map(({ id, x, y, shape, box }) => ({ id, x, y, shape, size: Math.max(...box) / 2 })),
+        nodes: nodes.map(({ id, x, y, box }) => ({ id, x, y, size: Math.max(...box) / 2 })),
         edges: force ? edges.map(({ from, to }) => ({ from, to })) : [],  // As springs only.
       },
       {
         autoResize: false,
-        nodes: { ctxRenderer },
+        nodes: { shape: "custom", ctxRenderer },
         edges: { hidden: true, smooth: false },
         layout: { improvedLayout: false, randomSeed: 1 },
         physics: force && FORCES,

@@ -31,8 +31,10 @@ class Arrangement(NamedTuple):
 
 def opening_display(graph: Graph, wanted: Display) -> Display:
     """The whole graph if it would be readable, and otherwise a neighbourhood."""
-    if len(arrange(graph, wanted._replace(cap=AS_FIT)).boxes) == len(graph.nodes):
-        return wanted
+    if len(graph.nodes) <= MOST_SPREAD:
+        roomy = _needed(graph, _boxes(graph, list(graph.ids), wanted), wanted.room) <= CROWDED
+        if roomy and arrange(graph, wanted).layout.zoom(wanted.room) >= LEAST_ZOOM:
+            return wanted
     # A neighbourhood of one node shows nothing: look around the best linked node instead.
     centre = wanted.centre if graph.shared.neighbours.get(wanted.centre or "") else None
     return wanted._replace(view="neighbourhood", centre=centre, cap=AS_FIT)
@@ -55,10 +57,9 @@ def _arrange(graph: Graph, display: Display) -> Arrangement:
     boxes = _boxes(graph, names, display)
     if display.cap != AS_FIT:
         return _placed(graph, boxes, display)
-    frame = _planned(display.room)
     for count in range(len(names), 1, -1):
         first = dict(list(boxes.items())[:count])
-        if _area(graph, first) <= (CROWDED if count == len(graph.nodes) else FULL) * frame[0] * frame[1]:
+        if _needed(graph, first, display.room) <= (CROWDED if count == len(graph.nodes) else FULL):
             arrangement = _placed(graph, first, display)
             if arrangement.layout.zoom(display.room) >= LEAST_ZOOM:
                 return arrangement
@@ -88,9 +89,11 @@ def _links(graph: Graph, drawing: Graph, boxes: dict[int, Box]) -> list[Link]:
     return [link for link in links if link[0] in boxes and link[1] in boxes]
 
 
-def _area(graph: Graph, boxes: dict[int, Box]) -> float:
+def _needed(graph: Graph, boxes: dict[int, Box], room: Point) -> float:
+    """The share of the room that these boxes and their links take."""
     links = max(len(_links(graph, drawing, boxes)) for drawing in graph.drawings)
-    return sum((box.size[0] + BERTH) * (box.size[1] + BERTH) for box in boxes.values()) + LINK_ROOM * links
+    area = sum((box.size[0] + BERTH) * (box.size[1] + BERTH) for box in boxes.values()) + LINK_ROOM * links
+    return area / math.prod(_planned(room))
 
 
 def _placed(graph: Graph, boxes: dict[int, Box], display: Display) -> Arrangement:
@@ -98,7 +101,7 @@ def _placed(graph: Graph, boxes: dict[int, Box], display: Display) -> Arrangemen
     drawn = _links(graph, as_drawn(graph, display), boxes)
     if display.layout == "spread" and 1 < len(boxes) <= MOST_SPREAD and len(drawn) <= MOST_SPREAD_LINKS:
         width, height = _planned(display.room)
-        stretch = _stretch(_area(graph, boxes) / (width * height))
+        stretch = _stretch(_needed(graph, boxes, display.room))
         for growth in (stretch, 1.2 * stretch):
             frame = width * growth, height * growth
             if centres := _spread(graph, boxes_by_name, frame):

@@ -1,4 +1,4 @@
-"""A graph as the data that the renderer draws: pyvis nodes and edges, with their boxes and routes."""
+"""A graph as the data that the renderer draws: nodes and edges, with their boxes and routes."""
 
 import hashlib
 import json
@@ -54,35 +54,30 @@ def graph_data(graph: Graph, display: Display) -> Json:
 
     The `spare` edges are drawn only while they are pointed at, or carry a finding.
     """
-    from pyvis.network import Network  # It imports IPython, which takes half a second.
-
     arrangement = boxes, layout = arrange(graph, display)
     drawn = as_drawn(graph, display)
     shown = {graph.nodes[index].name for index in boxes}
-    network = Network(directed=True)
+    nodes: list[Json] = []
     for index, box in sorted(boxes.items()):
         node, (x, y) = graph.nodes[index], layout.centres[index]
         beyond = len(drawn.neighbours[node.name].keys() - shown)
         texts = {"box": box.size, "lines": box.lines, "states": box.states, "rows": box.rows}
-        network.add_node(
-            index, shape="custom", color=ROLE_COLOURS[node.role], x=x, y=y, beyond=beyond, role=node.role, **texts
-        )
-    edges = _edges(graph, arrangement)
+        look = {"color": ROLE_COLOURS[node.role], "role": node.role}
+        nodes.append({"id": index, "x": x, "y": y, "beyond": beyond, **look, **texts})
     pairs = {(graph.ids[edge.parent], graph.ids[edge.child]) for edge in drawn.edges}
-    for link in sorted(pairs & edges.keys()):
-        network.add_edge(*link, **edges[link])
-    vis_nodes, vis_edges = network.get_network_data()[:2]
+    by_link = _edges(graph, arrangement)
+    edges = [edge for link, edge in by_link.items() if link in pairs]
     data = {
-        "nodes": vis_nodes,
-        "edges": vis_edges,
-        "spare": [{"from": link[0], "to": link[1], **edge} for link, edge in edges.items() if link not in pairs],
+        "nodes": nodes,
+        "edges": edges,
+        "spare": [edge for link, edge in by_link.items() if link not in pairs],
         "names": list(graph.ids),
         "shortNames": [node.short_name or node.name for node in graph.nodes],
         "landmarks": [graph.ids[name] for name in graph.key_nodes if name in shown][:MOST_LANDMARKS],
         "force": display.layout == "force",
         "extent": _extent(arrangement, pairs),
         "leastZoom": LEAST_ZOOM if layout.zoom(display.room) >= LEAST_ZOOM and display.layout != "force" else 0,
-        "legend": _legend(drawn, {edge["sign"] for edge in vis_edges}, len(graph.edges) - len(drawn.edges)),
+        "legend": _legend(drawn, {edge["sign"] for edge in edges}, len(graph.edges) - len(drawn.edges)),
         "sizes": {
             "name": graph_boxes.NAME_SIZE,
             "text": graph_boxes.TEXT_SIZE,
@@ -98,7 +93,7 @@ def graph_data(graph: Graph, display: Display) -> Json:
         "paperWords": paper_words(),
     }
     # The renderer keeps its zoom and any dragged nodes until the placement changes.
-    places = [(node["id"], node["x"], float(node["y"] - node["box"][1] / 2), node["box"][0]) for node in vis_nodes]
+    places = [(node["id"], node["x"], float(node["y"] - node["box"][1] / 2), node["box"][0]) for node in nodes]
     placement = json.dumps([data["names"], data["force"], places])
     return {**data, "placement": hashlib.sha256(placement.encode()).hexdigest()[:16]}
 
@@ -125,7 +120,7 @@ def _edges(graph: Graph, arrangement: Arrangement) -> dict[Link, Json]:
         link = graph.ids[edge.parent], graph.ids[edge.child]
         if link[0] not in boxes or link[1] not in boxes:
             continue
-        edges[link] = _stroke(edge, heaviest)
+        edges[link] = {"from": link[0], "to": link[1], **_stroke(edge, heaviest)}
         if route := layout.routes.get(link):
             room = LABEL_ROOM if edge.label else SIGN_ROOM
             middle = _label_spot(route, room, obstacles if edge.label or edge.sign else [])

@@ -43,7 +43,7 @@ def routed(
         x, y = curves.real.clip(0, frame[0]), curves.imag.clip(0, frame[1])
         cells = (x // ALONGSIDE).astype(int), (y // ALONGSIDE).astype(int)
         rivals = taken if link in main else taken[[tail, head]]
-        faults = hidden + 3.0 * (x + 1j * y != curves) + NEAR * rivals.any(axis=0)[cells]
+        faults = hidden + 3.0 * (x + 1j * y != curves) + NEAR * rivals[:, cells[0], cells[1]].any(axis=0)
         costs = (faults * seen).sum(axis=1) * abs(along) / len(SHARES) + BENT * np.abs(BENDS).sum(axis=1)
         if link[::-1] in routes:
             costs[np.abs(BENDS).min(axis=1) == 0] = np.inf

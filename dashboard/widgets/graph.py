@@ -119,7 +119,9 @@ def graph_panel(
     )
     if panel.renaming and not space.read_only:
         panel.renaming = False
-        short_names_dialog(list(dict.fromkeys(filter(None, [node, *visible(graph, panel.display)]))), list(graph.ids))
+        short_names_dialog(
+            list(dict.fromkeys(filter(None, [node, *visible(graph, panel.display), *graph.ids]))), list(graph.ids)
+        )
     return panel.selection
 
 

@@ -8,7 +8,7 @@ import networkx
 
 from engine.inference.network import Given, Network
 from engine.inference.scenario import Scenario
-from engine.model.graph import Arc, arcs
+from engine.model.graph import Arc, Parents, arcs
 
 Trail = tuple[str, ...]
 
@@ -40,25 +40,36 @@ def trails(network: Network, scenario: Scenario, most: int = MOST_TRAILS) -> dic
     if target in given.variables or not given.variables:
         return {}
     forced = dict(given.interventions)
+    # An open path keeps to the ancestors of the target and of the findings.
+    relevant = _ancestry(network.parents, given, {target, *given.variables})
     costs = {
         arc: -math.log(min(max(network.edge_strengths[edge], LEAST_STRENGTH), 0.99))
         for arc, edge in zip(arcs(network.parents), network.edges, strict=True)
-        if arc[1] not in forced
+        if arc[1] in relevant and arc[1] not in forced
     }
+    # A finding of several states, or an unsure one, closes no path.
+    known = {variable for variable, state in (*given.findings, *given.interventions) if isinstance(state, int)}
     found = {}
     for source, _state in (*given.interventions, *given.findings):
-        paths = _cheapest(_steps(costs, given, source, target), source)
+        opened = _ancestry(network.parents, given, set(dict(given.findings)) - {source})
+        paths = _cheapest(_steps(costs, known - {source}, opened, source, target), source)
         found[network.names[source]] = [tuple(network.names[v] for v in path) for path in islice(paths, most)]
     return found
 
 
-def _steps(costs: Mapping[Arc, float], given: Given, source: int, target: int) -> networkx.DiGraph:
+def _ancestry(parents: Parents, given: Given, variables: set[int]) -> set[int]:
+    """The variables and their ancestors, once the interventions have cut their links."""
+    forced, found, waiting = dict(given.interventions), set(variables), list(variables)
+    while waiting:
+        child = waiting.pop()
+        if child not in forced:
+            waiting += set(parents[child]) - found
+            found.update(parents[child])
+    return found
+
+
+def _steps(costs: Mapping[Arc, float], known: set[int], opened: set[int], source: int, target: int) -> networkx.DiGraph:
     """The moves that keep a trail open. A place is a variable, and whether it was reached from one of its parents."""
-    known = {variable for variable, state in (*given.findings, *given.interventions) if _is_one_state(state)} - {source}
-    opened = {variable for variable, _finding in given.findings} - {source}
-    upward = networkx.DiGraph([(child, parent) for parent, child in costs])
-    upward.add_nodes_from(opened)
-    opened = {variable for layer in networkx.bfs_layers(upward, list(opened)) for variable in layer}
     moves = [((target, False), END, 0.0), ((target, True), END, 0.0)]
     for (parent, child), cost in costs.items():
         if parent not in known and parent != target and child != source:
@@ -72,11 +83,6 @@ def _steps(costs: Mapping[Arc, float], given: Given, source: int, target: int) -
     steps.add_node((source, False))
     steps.add_weighted_edges_from(moves)
     return steps
-
-
-def _is_one_state(finding: int | tuple[float, ...]) -> bool:
-    """A finding of several states, or an unsure one, closes no path."""
-    return isinstance(finding, int) or sum(weight > 0 for weight in finding) == 1
 
 
 def _cheapest(steps: networkx.DiGraph, source: int) -> Iterator[list[int]]:

@@ -61,8 +61,8 @@ def visit(browser):
     """`visit(url)` opens a page as a new visitor."""
     contexts, faults = [], []
 
-    def visit(url, **options):
-        context = browser.new_context(viewport={"width": 1366, "height": 768}, **options)
+    def visit(url, viewport=None, **options):
+        context = browser.new_context(viewport=viewport or {"width": 1366, "height": 768}, **options)
         contexts.append(context)
         context.set_default_timeout(PATIENCE)
 

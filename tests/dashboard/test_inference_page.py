@@ -9,6 +9,7 @@ import pytest
 import engine
 from dashboard.server import hosting
 from dashboard.widgets.whatif import cases, scenarios
+from dashboard.widgets.wrapping import LEAST_HEIGHT
 from engine.inference import Scenario, ask
 from sample_data import ASIA_NETWORK, SAMPLES
 
@@ -243,3 +244,9 @@ def test_a_newcomer_sees_few_tabs_and_a_link_still_opens_a_folded_one(asia, open
     titles = [tab.label for tab in open_page("inference").tabs]
     assert titles == ["What changed", "What matters", "What to do", "Scenarios", "More"]
     assert "most probable combination" in text_of(open_page("inference", section="likeliest"))
+
+
+def test_long_findings_wrap_in_a_comparison(asia, space, open_page):
+    findings = dict.fromkeys(["asia", "tub", "smoke", "bronc", "either", "xray", "dysp"], "yes")
+    space.edit_scenarios(lambda saved: saved.update({"A long name " * 6: Scenario(target="lung", findings=findings)}))
+    assert open_page("inference", section="scenarios").dataframe[0].proto.row_height >= LEAST_HEIGHT

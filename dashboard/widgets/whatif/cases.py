@@ -12,7 +12,7 @@ from dashboard.widgets.frame import show_notices
 from dashboard.widgets.progress import QUICK_SECONDS
 from dashboard.widgets.setup.controls import action, upload
 from dashboard.widgets.setup.dialect import dialect_controls, unread_workbook
-from dashboard.widgets.tables import download, rounded_to_steps
+from dashboard.widgets.tables import download, grid
 from dashboard.widgets.text import label, message, note
 from dashboard.widgets.whatif.insights import chance_column
 from dashboard.widgets.whatif.question import WhatIf
@@ -98,7 +98,6 @@ def _show(predictions: Predictions, target: str, name: str) -> None:
     chances = {column: chance_column(column) for column in preview.columns if str(column).startswith(f"P({target}")}
     notes = [column for column in preview.columns[-1:] if column == "note"]
     order = list(dict.fromkeys([*preview.columns[:1], *chances, *notes, *preview.columns]))
-    preview = rounded_to_steps(preview, chances)
-    st.dataframe(preview, hide_index=True, placeholder="", column_order=order, column_config=chances)
+    grid(preview, columns=chances, column_order=order)
     with st.expander(_("Blank and unseen cells, by column")):
-        st.dataframe(predictions.summary, hide_index=True)
+        grid(predictions.summary)

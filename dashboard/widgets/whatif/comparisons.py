@@ -30,7 +30,7 @@ def across_scales(what_if: WhatIf) -> None:
     for name, typed in (*what_if.scenario.findings.items(), *what_if.scenario.interventions.items()):
         if isinstance(typed, str):
             _bins_of_number(networks, name, typed)
-    compare_answers(answers, "scale", _("The answer for each scale, with its credible interval"))
+    compare_answers(what_if, answers, "scale", _("The answer for each scale, with its credible interval"))
 
 
 def _bins_of_number(networks: Mapping[str, Network], name: str, typed: str) -> None:
@@ -54,8 +54,9 @@ def _bins_of_number(networks: Mapping[str, Network], name: str, typed: str) -> N
         )
 
 
-def compare_answers(answers: pd.DataFrame, by: str, description: str) -> None:
-    chart(side_by_side(answers, by), f"by_{by}", description)
+def compare_answers(what_if: WhatIf, answers: pd.DataFrame, by: str, description: str) -> None:
+    variables = what_if.network.variables
+    chart(side_by_side(answers, by, variables), f"by_{by}", description)
     columns = {
         "scale": _("Scale"),
         "scenario": _("Scenario"),
@@ -79,4 +80,6 @@ def compare_answers(answers: pd.DataFrame, by: str, description: str) -> None:
         "error": chance_column(_("Sampling error")),
     }
     unused = {name: None for name in OPTIONAL if not answers[name].dropna().any()}
-    table(answers, f"answers_by_{by}", columns=columns | unused)
+    if answers["target"].nunique() == 1:  # The chart names it, and the findings need the room.
+        unused["target"] = None
+    table(answers, f"answers_by_{by}", columns=columns | unused, variables=variables)

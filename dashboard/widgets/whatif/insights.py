@@ -11,8 +11,9 @@ from dashboard.widgets.tables import table
 from dashboard.widgets.text import label, note
 from dashboard.widgets.whatif.controls import point_at
 from dashboard.widgets.whatif.question import WhatIf
+from dashboard.widgets.wrapping import PAGE_WIDTH
 from engine.inference import ask, distinct_influences, finding_effects, impact, influences, most_probable, percent
-from engine.inference.wording import describe_state, named, with_labels
+from engine.inference.wording import describe_state, named
 from engine.text import _
 
 
@@ -32,7 +33,7 @@ def what_changed(what_if: WhatIf) -> None:
         if answer.target_given:
             note(answer.sentence)
         else:
-            figure = answer_bars(answer, what_if.has_conditions)
+            figure = answer_bars(answer, what_if.has_conditions, what_if.network.variables)
             chart(
                 figure, "before_and_after", _("The chance of each state of the target, before and after the findings")
             )
@@ -51,7 +52,7 @@ def what_changed(what_if: WhatIf) -> None:
             "delta_max": st.column_config.ProgressColumn(_("Size of the change"), format="percent", step=0.001),
             "error": chance_column(_("Sampling error")),
         }
-        table(_labelled(what_if, what_if.answer(impact).round(12)), "impact", columns=columns, on_pick=_show_on_graph)
+        _pickable(what_if, what_if.answer(impact).round(12), "impact", columns, room=PAGE_WIDTH * 3 // 5)
 
 
 def _outcome(what_if: WhatIf) -> str:
@@ -73,7 +74,7 @@ def _what_could_move_it(what_if: WhatIf) -> bool:
             outcome=_outcome(what_if),
         )
     )
-    figure = tornado(telling, what_if.answer(ask).probability)
+    figure = tornado(telling, what_if.answer(ask).probability, what_if.network.variables)
     chart(figure, "tornado", _("How far each variable could move the answer"))
     return True
 
@@ -104,7 +105,7 @@ def what_matters(what_if: WhatIf) -> None:
         "error": chance_column(_("Sampling error")) if ranking["error"].any() else None,
     }
     with st.expander(_("The figures for every variable"), key="all_influences"):
-        table(_labelled(what_if, ranking), "influences", columns=columns, on_pick=_show_on_graph)
+        _pickable(what_if, ranking, "influences", columns)
 
 
 def likeliest_case(what_if: WhatIf) -> None:
@@ -119,17 +120,12 @@ def likeliest_case(what_if: WhatIf) -> None:
         label(_("The best found combination of everything not given has a chance of {chance}", chance=chance))
     note(_("It is the likeliest whole case, so it can differ from each variable's own likeliest state."))
     case = pd.DataFrame(explanation.states.items(), columns=["variable", "state"])
-    table(
-        _labelled(what_if, case),
-        "most_probable",
-        columns={"variable": _("Variable"), "state": _("State")},
-        on_pick=_show_on_graph,
-    )
+    _pickable(what_if, case, "most_probable", {"variable": _("Variable"), "state": _("State")})
 
 
-def _labelled(what_if: WhatIf, results: pd.DataFrame) -> pd.DataFrame:
-    return with_labels(results, what_if.network.variables)
-
-
-def _show_on_graph(row: "pd.Series[Any]") -> None:
-    point_at(row["variable"])
+def _pickable(
+    what_if: WhatIf, results: pd.DataFrame, name: str, columns: dict[str, Any], room: int = PAGE_WIDTH
+) -> None:
+    """A table of variables. Ticking one shows it on the graph."""
+    variables = what_if.network.variables
+    table(results, name, columns=columns, variables=variables, room=room, on_pick=lambda row: point_at(row["variable"]))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dashboard.session.state import workspace
-from dashboard.widgets.tables import download, table
+from dashboard.widgets.tables import download, grid, table
 from dashboard.widgets.text import label, message, note, plain_errors
 from dashboard.widgets.whatif.question import WhatIf, ask_instead
 from dashboard.widgets.whatif.stakes import current_stakes, stakes_controls
@@ -40,12 +40,7 @@ def _ranking(what_if: WhatIf, advice: Advice) -> None:
     message(words.advice_headline(advice), "warning" if doubted else "success")
     if notes := words.advice_notes(advice):
         note(paragraph(notes))
-    ranking = words.options_table(advice)
-    columns = {
-        _("Action"): st.column_config.TextColumn(width="large"),
-        _("Verdict"): st.column_config.TextColumn(width=210),
-    }
-    st.dataframe(ranking, hide_index=True, column_config=columns, key="lever_ranking")
+    grid(words.options_table(advice), key="lever_ranking")
     with st.container(horizontal=True, vertical_alignment="center"):
         download("CSV", lambda: csv_bytes(advice.table), "levers.csv", key="levers_download")
         note(words.reading_note(advice))

@@ -46,7 +46,7 @@ def scenarios(what_if: WhatIf) -> None:
         if what_if.run and len(what_if.run.scales) > 1:
             answers = answers.copy()
             answers.insert(1, "scale", [own.scale or what_if.run.scales[0] for own in saved.values()])
-        compare_answers(answers, "scenario", _("The answer for each scenario, with its credible interval"))
+        compare_answers(what_if, answers, "scenario", _("The answer for each scenario, with its credible interval"))
 
 
 def _usual_name(what_if: WhatIf) -> str:

@@ -104,7 +104,7 @@ def test_a_wide_screen_is_one_click_from_it_and_needs_no_mouse_there(viewer, vis
 def test_a_variable_of_many_states_is_a_labelled_list(server, served_folder, visit):
     towns = np.repeat([f"town {letter}" for letter in "abcdefghijkl"], 40)
     rows = pd.DataFrame({"town": towns, "wet": towns > "town f"})
-    engine.learn(rows, target="wet", preset="classic").save(served_folder / "towns")
+    engine.learn(rows, target="wet", preset="classic", max_categories=12).save(served_folder / "towns")
     page = visit(urljoin(server, "simple?run=towns"))
     page.get_by_role("combobox", name="town").select_option("town k")
     expect(page.get_by_role("status", name="Answer")).to_contain_text("Up from 50%")

@@ -64,7 +64,8 @@ def test_the_analysts_choices_outlast_a_restart_and_reach_a_viewer(
 def test_the_title_never_stands_over_another_question(space, open_page, question):
     space.import_network("asia.bif", ASIA_NETWORK.read_bytes())
     assert shown(customise(open_page("simple")))["title"] == TITLE
-    assert shown(open_page("simple", ask=link(**question)))["title"] == ""
+    elsewhere = shown(open_page("simple", ask=link(**question)))
+    assert elsewhere["title"] == "" and TITLE in elsewhere["texts"]["restart"]
 
 
 def test_nothing_that_is_given_goes_unseen(space, asia_run, open_page):

@@ -26,11 +26,11 @@ def simple_panel(what_if: WhatIf) -> None:
     component = st.components.v2.component(
         "simple", html=asset("simple.html"), css=asset("simple.css"), js=asset("simple.js")
     )
-    data = panel_data(what_if) | {"handled": st.session_state.get(HANDLED, 0)}
+    data = _content(what_if) | {"handled": st.session_state.get(HANDLED, 0)}
     component(key=KEY, data=data, height="content", on_events_change=_receive)
 
 
-def panel_data(what_if: WhatIf) -> dict[str, Any]:
+def _content(what_if: WhatIf) -> dict[str, Any]:
     subject, glance = current_subject(what_if), what_if.answer(at_a_glance)
     controls = [_control(what_if, name) for name in subject.variables]
     shown = {control["name"] for control in controls if control["chosen"] is not None}
@@ -38,6 +38,9 @@ def panel_data(what_if: WhatIf) -> dict[str, Any]:
     hint = _("Choose what you know, and the answer follows.")
     if not controls:
         hint = _("In this network, no other variable tells anything more about {target}.", target=what_if.target)
+    title, restart = workspace().presentation.title, _("Start again")
+    if title != subject.title:
+        restart = _("Back to “{title}”", title=title)
     return {
         "title": subject.title,
         "question": _question(what_if),
@@ -55,7 +58,7 @@ def panel_data(what_if: WhatIf) -> dict[str, Any]:
             "controls": _("What if…"),
             "hint": hint,
             "others": _("Also given"),
-            "restart": _("Start again"),
+            "restart": restart,
             "details": _("Behind this answer"),
         },
     }
@@ -104,10 +107,10 @@ def _receive() -> None:
     for number, event in st.session_state[KEY].get("events") or []:
         if number > st.session_state.get(HANDLED, 0) and (what_if := current_what_if()):
             st.session_state[HANDLED] = number
-            handle(what_if, event)
+            _handle(what_if, event)
 
 
-def handle(what_if: WhatIf, event: object) -> None:
+def _handle(what_if: WhatIf, event: object) -> None:
     space = workspace()
     match event:
         case {"variable": str(name), "state": str(state)}:

@@ -19,7 +19,8 @@ from engine.narrative.drivers import networks_of
 from engine.text import _, joined
 
 OPTIONAL = ["low", "high", "expected", "matching_rows", "row_share", "like_for_like", "error", "note"]
-OPTIONAL += ["direction_low", "direction_high"]
+# The findings need the room. The chart shows the range over directions, and the CSV file has them all.
+LEFT_OUT = ["evidence_probability", "direction_low", "direction_high"]
 
 
 def across_scales(what_if: WhatIf) -> None:
@@ -69,17 +70,12 @@ def compare_answers(what_if: WhatIf, answers: pd.DataFrame, by: str, description
         "low": chance_column(_("90% from")),
         "high": chance_column(_("90% to")),
         "expected": _("Expected value"),
-        "evidence_probability": chance_column(_("Chance of findings"))
-        if answers["evidence_probability"].lt(1 - 1e-9).any()
-        else None,
         "matching_rows": _("Matching rows"),
         "row_share": chance_column(_("Share in those rows")),
         "like_for_like": chance_column(_("Like for like")),
-        "direction_low": chance_column(_("Other directions, from")),
-        "direction_high": chance_column(_("Other directions, to")),
         "error": chance_column(_("Sampling error")),
     }
-    unused = {name: None for name in OPTIONAL if not answers[name].dropna().any()}
-    if answers["target"].nunique() == 1:  # The chart names it, and the findings need the room.
+    unused = dict.fromkeys([*LEFT_OUT, *(name for name in OPTIONAL if not answers[name].dropna().any())])
+    if answers["target"].nunique() == 1:  # The chart names it.
         unused["target"] = None
     table(answers, f"answers_by_{by}", columns=columns | unused, variables=variables)

@@ -127,7 +127,8 @@ def _legend(shown: Layer, values: Floats) -> Json:
     if shown.kind == "share":
         ticks = ["0%", f"{high:.0%}"]
         return legend | {"low": 0, "high": high, "ticks": ticks, "colours": VIRIDIS}
-    ticks = [f"−{100 * high:g}", _("{change} points", change=f"+{100 * high:g}")]
+    most = f"+{100 * high:g}"
+    ticks = [f"−{100 * high:g}", _("{change} points", change=most)]
     return legend | {"low": -high, "high": high, "ticks": ticks, "colours": CHANGE_RAMP}
 
 

@@ -165,7 +165,7 @@ function fitAxis({ layout, ruler, plotWidth }, axis) {
     const every = [1, 2, 5].find((count) => count * apart >= FIT.tickGap) ?? 10;
     if (axis.tickvals) axis.tickvals = axis.tickvals.filter((value, at) => at % every === 0);
     else if (axis.dtick) axis.dtick *= every;
-    else axis.nticks ??= Math.max(2, Math.min(10, Math.round(length / 55)));
+    else axis.nticks ??= Math.max(length < 100 ? 2 : 3, Math.min(10, Math.round(length / 55)));
   }
   if (axis.title) {
     const room = layout.xaxis2 ? length : length + 2 * Math.min(layout.margin.l, layout.margin.r) - FIT.gap;

@@ -60,7 +60,8 @@ function wordsOf(units) {
   units.forEach((unit, at) => {
     words.at(-1).push(unit);
     const next = units[at + 1]?.text ?? " ";
-    const ends = /^[ _/-]$/.test(unit.text) || WIDE_LETTER.test(unit.text) || WIDE_LETTER.test(next);
+    const hyphen = unit.text === "-" && /^\p{L}/u.test(next);  // A minus sign stays with its number.
+    const ends = hyphen || /^[ _/]$/.test(unit.text) || WIDE_LETTER.test(unit.text) || WIDE_LETTER.test(next);
     if (ends && next !== " " && !NEVER_FIRST.test(next)) words.push([]);
   });
   return words;

@@ -41,7 +41,7 @@ def _histogram(column: Numbers, variable: Variable | None, height: int) -> Chart
     line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": ORANGE, "width": 2}}
     figure.update_layout(shapes=[{**line, "x0": cut, "x1": cut} for cut in cuts if edges[0] <= cut <= edges[-1]])
     if column.whole and edges[-1] - edges[0] <= 10:
-        figure.update_xaxes(dtick=1)
+        figure.update_xaxes(dtick=1, range=[edges[0], edges[-1]])
     if beyond:
         _caption(figure, ngettext("{count} row further out", "{count:,} rows further out", beyond))
     figure = styled(figure, height, barcornerradius=1)

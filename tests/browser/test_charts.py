@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 import engine
 from benchmarks.browsing import settle
+from dashboard.assets import asset
 from dashboard.figures.chart_data import chart_data, chart_embed, chart_head
 from dashboard.report.page import html_report
 from engine.text import in_language
@@ -79,6 +80,15 @@ def test_a_report_keeps_its_bars_on_a_phone_and_saves_its_figures(browser):
         assert len(names) == 3 and set(names) <= set(run.network().names)
         svg = ElementTree.parse(saved(first, "SVG", "One column")).getroot()
         assert svg.get("width") == "85mm" and all(name in "".join(svg.itertext()) for name in names)
+
+
+def test_a_wrapped_label_keeps_its_minus_signs_and_its_end(browser):
+    with browser.new_page(offline=True) as page:
+        page.add_script_tag(content=asset("chart_text.js"))
+        wrap = "([text, lines]) => new Ruler('sans-serif', 13).wrap(text, 60, lines)"
+        assert page.evaluate(wrap, ["-4 to -0.0002", 3]) == "-4 to<br>-0.0002"
+        cut = page.evaluate(wrap, ["<i>Is it rude to wake a passenger up?</i>", 2])
+        assert cut.count("<br>") == 1 and "…" in cut and cut.endswith("up?</i>")
 
 
 def test_short_names_label_a_chart_and_full_names_its_numbers():

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import pandas as pd
-
 from engine.errors import InputError
 from engine.inference import (
     Answer,
@@ -20,6 +18,7 @@ from engine.inference import (
 )
 from engine.inference.conflicts import refuse_impossible
 from engine.inference.wording import describe_state, named, with_labels
+from engine.libraries import pd
 from engine.narrative.blocks import Heading, Passage, Table, Text, itemised, lead, note
 from engine.narrative.markdown import to_markdown
 from engine.text import N_, N_plural, _, joined, ngettext, paragraph

@@ -1,5 +1,7 @@
 import io
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -125,3 +127,21 @@ def test_a_runs_own_target_is_asked_about_and_reported_on(folder):
     assert "bronc: " in bayescape("query aimed --given dysp=yes")
     report = (folder / "aimed" / "bn_report.md").read_text(encoding="utf-8")
     assert "## What bears on dysp" in report and "dysp was taken as the outcome" in report
+
+
+def test_the_usual_query_loads_no_library_that_it_can_do_without(folder):
+    line = ["query", "run", "--target", "crop", "--given", "rain=35.5"]
+    bayescape(" ".join(line))  # Any compiling is done here.
+    script = f"import sys; from dashboard.cli import main; main({line}, standalone_mode=False); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "posterior" in loaded
+    slow = {"pandas", "pyarrow.compute", "scipy.linalg", "scipy.special", "joblib", "numba.np.linalg", "xlsxwriter"}
+    assert slow.isdisjoint(loaded)
+
+
+def test_the_table_of_states_is_laid_out_like_every_other(folder):
+    line = "query run --target rain --given crop=>=5"
+    found = json.loads(bayescape(f"{line} --json"))
+    table = pd.DataFrame({"prior": found["prior"], "posterior": found["posterior"], "rows": found["row_shares"]})
+    laid_out = table.rename_axis("state").reset_index().to_string(index=False, float_format="{:.4f}".format)
+    assert bayescape(line).endswith(f"\n\n{laid_out}\n")

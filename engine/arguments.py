@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import Any
 
-from engine.errors import InputError
+from engine.errors import InputError, WrongValue
 from engine.text import _
 
 
@@ -12,8 +12,14 @@ def whole_number(name: str, value: Any, least: int) -> int:
     is_number: bool = isinstance(value, Real) and not isinstance(value, bool)
     if is_number and value >= least and value % 1 == 0:
         return int(value)
-    raise InputError(
-        _("{name} cannot be {value!r:.80}. It is a whole number, {least} or more.", name=name, value=value, least=least)
+    raise WrongValue(
+        _(
+            "{name} cannot be {value!r:.80}. It is a whole number, {least} or more.",
+            name=name,
+            value=value,
+            least=least,
+        ),
+        _("{value} cannot be used here. It must be a whole number, {least} or more.", value=value, least=least),
     )
 
 

@@ -28,9 +28,25 @@ class InputError(ValueError):
     """Something the user can mend. The message is plain text that names the file, column or setting."""
 
     @property
+    def unnamed(self) -> str:
+        """The message to show beside a control, whose label already says what it is about."""
+        return str(self)
+
+    @property
     def note(self) -> Note:
         """The message in the form that a run stores. An error that can fail one scale is raised with a `Note`."""
         return self.args[0] if isinstance(self.args[0], Note) else Note.of("text", text=str(self))
+
+
+class WrongValue(InputError):
+    """Raised with two messages: one that names the setting as Python and files do, and one that does not."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+    @property
+    def unnamed(self) -> str:
+        return str(self.args[1])
 
 
 class ImpossibleEvidence(InputError):

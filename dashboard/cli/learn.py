@@ -71,7 +71,7 @@ def learn(
         click.echo(_("Scale {scale} failed. {cause}", scale=scale, cause=cause), err=True)
     show_table(run.overview.drop(columns=["density", "score", "finished"]))
     if not run.overview["finished"].all():
-        click.echo(_("The search reached max_iterations before it had finished."))
+        click.echo(_("The search reached its step limit (--max-iterations) before it had finished."))
     for line in idle_warning(run):
         click.echo(line, err=True)
     if run.settings.graph is not None:

@@ -20,7 +20,7 @@ _places = threading.BoundedSemaphore(3)
 def explain_failure(error: Exception) -> str:
     """What to tell the visitor. A fault of the program's own goes to the terminal in full."""
     if isinstance(error, InputError):
-        return str(error)
+        return error.unnamed
     if isinstance(error, MemoryError):
         return _("The machine ran out of memory. Try fewer rows, variables or states.")
     logging.getLogger("bayescape").error("Unexpected error", exc_info=error)

@@ -24,7 +24,7 @@ def noting_errors(place: str = "") -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        workspace().tell(str(error), "error", place)
+        workspace().tell(error.unnamed, "error", place)
 
 
 def show_notices(place: str = "") -> None:

@@ -121,6 +121,8 @@ def result_table(frame: pd.DataFrame, name: str, hide: Collection[str] = (), **o
     if "verdict" in frame and "row_height" in wrapped(frame, headings | dict.fromkeys(hide)):
         # Streamlit draws pills at the top of a tall row.
         headings["verdict"] = SelectboxColumn(_("Verdict"), width=125, options=list(map(_, VERDICT_TONES)))
+        shares = [share for share in ("confidence", "settings_share") if share in frame]
+        headings |= {share: headings[share] | {"width": 110} for share in shares}
     return table(frame, name, columns=headings | dict.fromkeys(hide), **options)
 
 
@@ -177,8 +179,9 @@ def check_button(
 ) -> None:
     """Run `check(progress=, checkpoints=)` in the background, and add what it finds to the run shown."""
     space = workspace()
-    if st.button(text, key=key, type=kind, icon=":material/play_arrow:", disabled=space.busy):
+    pressed = st.button(text, key=key, type=kind, icon=":material/play_arrow:", disabled=space.busy)
+    show_notices(title)  # First: a job that fails at once redraws the page, and its place must be known by then.
+    if pressed:
         with plain_errors():
             start_check(space, title, check)
             follow_job()
-    show_notices(title)

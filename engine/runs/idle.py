@@ -41,7 +41,9 @@ def idle_settings(requested: Settings, study: Study, borrowed: States) -> dict[P
                 if getattr(own, setting) and (why := _why_idle(name, setting, study, settings, lent.get(name, ()))):
                     idle[name, setting] = why
         elif own.date_part and name != requested.split_by:
-            idle[name, "date_part"] = _("date_part has no effect on {name}, which is left out.", name=quoted(name))
+            idle[name, "date_part"] = _(
+                "{name} is left out, so taking a part of its dates has no effect (date_part).", name=quoted(name)
+            )
     if lent:
         for setting in _overruled(requested, study, lent):
             idle[None, setting] = _(
@@ -72,8 +74,8 @@ def _why_idle(name: str, setting: str, study: Study, settings: Resolved, lent: S
         return _("{setting} has no effect on {name}, which has none of the categories that it names.", **names)
     if setting == "state_names" and len(own.state_names) not in (counts := _bin_counts(name, study, settings)):
         return ngettext(
-            "{name} has {count} bin, so it needs one name in state_names, not {given}.",
-            "{name} has {count} bins, so it needs {count} names in state_names, not {given}.",
+            "{name} has {count} bin, so it needs one name, not {given} (state_names).",
+            "{name} has {count} bins, so it needs {count} names, not {given} (state_names).",
             max(counts),
             name=quoted(name),
             given=len(own.state_names),

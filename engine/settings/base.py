@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from engine.settings.wrong_values import WrongValue
+from engine.settings.wrong_values import refusal
 
 
 class Checked(BaseModel):
@@ -23,7 +23,7 @@ class Checked(BaseModel):
         try:
             return cls(**values)
         except ValidationError as error:
-            raise WrongValue.of(error) from None
+            raise refusal(error) from None
 
     def but(self, /, **changes: Any) -> Self:
         """A copy with some values changed."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from engine.errors import InputError
+from engine.errors import WrongValue
 from engine.text import N_, _, joined, listed, ngettext, paragraph, quoted, spell
 
 if TYPE_CHECKING:
@@ -36,16 +36,8 @@ LIMITS = {
 _ALTERNATIVE = re.compile(r"str|int|float|bool|constrained-\w+|(literal|tuple|list|dict|function-\w+)\[.*\]")
 
 
-class WrongValue(InputError):
-    """Its message names the setting as Python and files do. `unnamed` suits a control, which has its own label."""
-
-    unnamed = ""
-
-    @classmethod
-    def of(cls, error: ValidationError) -> "WrongValue":
-        wrong = cls(describe(error))
-        wrong.unnamed = describe(error, named=False)
-        return wrong
+def refusal(error: ValidationError) -> WrongValue:
+    return WrongValue(describe(error), describe(error, named=False))
 
 
 def describe(error: ValidationError, named: bool = True) -> str:

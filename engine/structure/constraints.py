@@ -135,7 +135,7 @@ def _check_required(
             edges = joined([f"{names[parent]} → {child}" for parent in family], MAX_PARENTS)
             raise InputError(
                 _(
-                    "{name} has more required parents ({edges}) than max_parents, which is {limit}.",
+                    "{name} has more required parents ({edges}) than the most allowed, which is {limit} (max_parents).",
                     name=child,
                     edges=edges,
                     limit=limit,

@@ -57,7 +57,8 @@ TEMPLATES: dict[str, str | tuple[str, str]] = {
         " Set the decimal mark (decimal)."
     ),
     "day_or_month": N_(
-        '{table}: the column "{column}" holds dates such as "{cell}", whose day could be the month. Set day_first.'
+        '{table}: the column "{column}" holds dates such as "{cell}", whose day could be the month. '
+        "Say which comes first (day_first)."
     ),
     "no_dates": N_('{table}: the column "{column}" holds no dates, so it has no year, month or weekday.'),
     "durations": N_("durations read as seconds."),

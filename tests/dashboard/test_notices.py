@@ -2,6 +2,7 @@
 
 import pytest
 
+from dashboard.widgets import progress
 from engine import InputError
 
 
@@ -10,7 +11,7 @@ def messages_in(block):
 
 
 def fail(space, title):
-    def work(progress):
+    def work(followed):
         raise InputError("Too few rows.")
 
     space.start(title, work, print)
@@ -25,13 +26,14 @@ def recovery_page(space, asia_run, open_page):
     return app.run()
 
 
-def test_a_failed_recovery_test_is_told_in_its_own_fold(recovery_page, space):
-    fail(space, "Running the recovery test")
+def test_a_failed_recovery_test_is_told_in_its_own_fold(recovery_page, monkeypatch):
+    monkeypatch.setattr(progress, "QUICK_SECONDS", None)  # It fails before the page has been drawn to its end.
+    recovery_page.multiselect("recovery_rows").set_value(["1"])
     recovery_page.session_state["fold_recovery"] = True
-    recovery_page.run()
+    recovery_page.button("recover").click().run()
     (fold,) = [fold for fold in recovery_page.expander if fold.label == "Do I have enough rows?"]
     (told,) = messages_in(fold)
-    assert "Too few rows." in told and messages_in(recovery_page) == [told]
+    assert "draw between" in told and messages_in(recovery_page) == [told]
 
 
 def test_a_refused_zip_is_told_beside_its_uploader(open_page):

@@ -96,7 +96,7 @@ def test_a_wrong_number_of_resamples_is_refused_and_not_replaced(saved, site, ne
     page.session_state["fold_bootstrap"] = True
     page.button(key="bootstrap").click().run()
     space_of(page).finish_job()
-    assert "cannot be 0" in text_of(page) + text_of(page.run())
+    assert "0 cannot be used here" in text_of(page) + text_of(page.run())
     assert not engine.open_run(site.folder / "asia").checks.bootstrap
 
 

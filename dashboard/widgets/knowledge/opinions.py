@@ -34,10 +34,11 @@ def opinion_editor(run: "Run", scale: str, name: str) -> None:
         return
     earlier, title = run.settings.opinions, _("Giving your opinion on {name}", name=name)
     with st.expander(_("Give your own opinion on this table")), plain_errors():
-        if new := opinion_form(run.network(scale), name, weighed=True):
+        new = opinion_form(run.network(scale), name, weighed=True)
+        show_notices(title)
+        if new:
             opinions = list({own.place: own for own in (*earlier, *new)}.values())
             revise_in_place(title, run, partial(engine.with_opinions, run, opinions))
-    show_notices(title)
     _withdrawable(run, [own for own in earlier if own.variable == name], _("Your opinions on this table"), "own")
     _withdrawable(
         run, [own for own, why in idle_opinions(run) if own.variable != name], _("Kept, but not used"), "idle"

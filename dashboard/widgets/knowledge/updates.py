@@ -46,9 +46,9 @@ def _add(run: "Run") -> None:
             _("Add these cases"), key="add_cases", type="primary", disabled=not files or workspace().busy
         )
     title = _("Adding the new cases")
+    show_notices(title)
     if pressed:
         revise_in_place(title, run, partial(engine.update, run, list(files), fading / 100))
-    show_notices(title)
 
 
 def _show(run: "Run", update: "Update") -> None:

@@ -59,10 +59,11 @@ def past_runs() -> None:
 def _row(saved: SavedRun, runs: list[SavedRun]) -> None:
     space, folder = workspace(), saved.folder
     files, current, place = space.files, folder == space.run_folder, f"run_{folder.name}"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(gap=None):
-            label(saved.name)
-            note(f"{choices_of(saved, runs)}\n{size_of(saved)}")
+    words, buttons = st.columns(2, vertical_alignment="center")
+    with words, st.container(gap=None):
+        label(saved.name)
+        note(f"{choices_of(saved, runs)}\n{size_of(saved)}")
+    with buttons, st.container(horizontal=True, gap="xsmall"):
         title = _("Showing") if current else _("Open")
         action(
             title, f"open_{folder.name}", partial(space.open, folder), place, disabled=current or space.busy, width=90

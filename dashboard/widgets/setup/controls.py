@@ -14,7 +14,6 @@ from dashboard.session.workspace import Refused
 from dashboard.widgets.frame import noting_errors, show_notices
 from dashboard.widgets.text import message
 from engine import InputError
-from engine.settings.wrong_values import WrongValue
 from engine.text import _, quoted, spell
 
 _BETWEEN_NUMBERS = re.compile(r"\s*[;\N{FULLWIDTH SEMICOLON}\N{IDEOGRAPHIC COMMA}]\s*|,\s+")
@@ -61,8 +60,7 @@ def typed(
         try:
             apply(st.session_state[key])
         except InputError as error:
-            cause = error.unnamed if isinstance(error, WrongValue) else str(error)
-            space.refused[place] = Refused(label, column, st.session_state[key], cause)
+            space.refused[place] = Refused(label, column, st.session_state[key], error.unnamed)
 
     refused = space.refused.get(place)
     st.session_state[key] = refused.entry if refused else value

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from dashboard.session import intake
@@ -11,6 +12,7 @@ from dashboard.session.state import workspace
 from dashboard.widgets.scales import scale_picker
 from dashboard.widgets.setup.controls import action, bound
 from dashboard.widgets.setup.dialect import dialect_controls, unread_workbook
+from dashboard.widgets.tables import grid
 from dashboard.widgets.text import headline, message, note, plain_errors
 from engine.data import Source
 from engine.data.read.files import Upload
@@ -19,6 +21,7 @@ from engine.data.scales.study import draft_study
 from engine.text import _, ngettext, paragraph, quoted
 
 PREVIEW_COLUMNS = 200
+LONGEST_HEADING = 70
 
 
 def reading_panel(source: Source | None) -> None:
@@ -29,7 +32,7 @@ def reading_panel(source: Source | None) -> None:
         columns = ngettext("{count} column", "{count:,} columns", len(table.columns))
         found = _("{table}: {rows} and {columns}.", table=table.name, rows=rows, columns=columns)
         note(paragraph([found, *map(str, table.dialect.notes)]))
-        st.dataframe(table.preview(8).iloc[:, :PREVIEW_COLUMNS], hide_index=True, placeholder="", row_height=28)
+        _preview(table.preview(8).iloc[:, :PREVIEW_COLUMNS])
     space, dialect = workspace(), table.dialect if table else None
     settings, waiting = intake.current_settings(space), intake.unsettled(space)
     if dialect is None and waiting:
@@ -41,6 +44,16 @@ def reading_panel(source: Source | None) -> None:
         switch = lambda on: intake.change_reading(space, sheets_as_scales=on)  # noqa: E731
         title = _("Use each layer as one scale") if table and table.axes else _("Use each sheet as one scale")
         bound(st.toggle, title, "sheets_as_scales", settings.sheets_as_scales, switch)
+
+
+def _preview(top: pd.DataFrame) -> None:
+    """A heading cannot wrap, so a table with whole questions for names is turned on its side."""
+    if any(len(name) > LONGEST_HEADING for name in top.columns):
+        rows = top.head(3).astype("string").to_numpy()
+        turned = {_("Row {number}", number=number): cells for number, cells in enumerate(rows, 1)}
+        grid(pd.DataFrame({_("Column"): top.columns, **turned}))
+    else:
+        st.dataframe(top, hide_index=True, placeholder="", row_height=28)
 
 
 def sheet_line(source: Source) -> None:

@@ -1,6 +1,7 @@
 """The list of columns with a switch for each, and one column's picture."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -100,13 +101,14 @@ def _switches(study: Study) -> None:
         "distribution": st.column_config.BarChartColumn(_("Spread"), y_min=0, width=70, color="blue"),
         "note": st.column_config.TextColumn(_("Note"), width=60),
     }
+    layout: dict[str, Any] = {"height": min(len(frame), 15) * 28 + 37, "row_height": 28}
     st.data_editor(
         shown,
         key=key,
         on_change=guarded("switches", lambda: intake.switch_variables(space, edits(key))),
         hide_index=True,
         disabled=[name for name in frame.columns if name != "use"],
-        **{"height": min(len(frame), 15) * 28 + 37, "row_height": 28} | wrapped(shown, columns, room=780),
+        **layout | wrapped(shown, columns, room=780),
     )
 
 

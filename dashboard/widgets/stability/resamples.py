@@ -66,9 +66,9 @@ def _confidence(run: "Run") -> None:
         adopted = st.button(_("Use the averaged network"), key="adopt", help=meaning, disabled=workspace().busy)
         download("CSV", partial(csv_bytes, links), "bootstrap.csv", "bootstrap_download")
     title = _("Averaging at {confidence:.0%}", confidence=threshold)
+    show_notices(title)
     if adopted:
         revise(title, run, lambda **options: engine.average(run, threshold))
-    show_notices(title)
 
 
 def settings(run: "Run") -> None:

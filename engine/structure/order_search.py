@@ -19,6 +19,7 @@ from engine.structure.moves import Problem, new_scorer
 from engine.structure.result import SearchResult, Step, required_parents, result_of
 from engine.structure.scores import FamilyScorer
 
+WORK = 15_000_000_000  # The most for a restart's further descents, and again for its perturbations: a second or two.
 ONE_DESCENT = Budget(rounds=0, work=0)
 LEAST_SURCHARGE = 5.0
 IDLE_DESCENTS = 3  # After this many in a row have brought next to nothing, more are unlikely to.
@@ -118,3 +119,13 @@ class OrderSearch:
         if found.score > self.best.score:
             step = Step(action, -1, -1, (found.score - self.best.score) / self._problem.criterion.unit)
             self.best = found._replace(trace=(*self.best.trace, step))
+
+
+def refine(
+    problem: Problem, graph: Parents, rng: np.random.Generator, budget: Budget, progress: Progress
+) -> SearchResult:
+    """Improve a graph that is nearly right."""
+    search = OrderSearch(problem, rng, budget.rounds, progress)
+    search.begin(graph)
+    search.perturb(budget, afresh=False)
+    return search.best

@@ -10,8 +10,10 @@ import pandas as pd
 
 import engine
 from benchmarks import peers
+from benchmarks.generated import KINDS, generated_network
 from benchmarks.protocol import SEVEN, Edge, class_distance, draw, known_network, learn, numbered, report, timed
 from benchmarks.synthetic import continuous, random_network
+from engine.inference import Network
 from engine.structure.search import Search
 
 Case = tuple[str, pd.DataFrame, list[Edge]]
@@ -65,6 +67,35 @@ def compare_on_other_data(data: Path, rscript: str) -> None:
     report("Summed SHD on other data", results.pivot_table("shd", "case", "learner", aggfunc="sum", sort=False))
     dense = {name: _dense_table(data / "binary" / f"{name}.data", rscript) for name in ("nltcs", "plants", "baudio")}
     report("Dense real tables: BIC, and seconds", pd.DataFrame(dense).T)
+
+
+def compare_on_generated(_data: Path, rscript: str) -> None:
+    """The prices and the search were tuned on seeds 0 to 2."""
+    networks = [(kind, generated_network(kind, seed)) for kind in KINDS for seed in (100, 101)]
+    _compare("Summed SHD on two generated networks of each kind", networks, rscript)
+
+
+def compare_on_large(data: Path, rscript: str) -> None:
+    _compare("SHD on large networks", [(name, known_network(data, name)) for name in ("diabetes", "link")], rscript)
+
+
+def _compare(title: str, networks: list[tuple[str, Network]], rscript: str) -> None:
+    records = []
+    for name, network in networks:
+        frame = draw(network, 5000, seed=100)
+        seconds, run = timed(partial(learn, frame))
+        found = {
+            "default": (seconds, run.network().edges),
+            "bnlearn hc": peers.bnlearn(frame, peers.BNLEARN_HC, rscript),
+        }
+        if len(network.names) <= 200:  # MIIC takes many minutes on larger ones.
+            found["MIIC"] = peers.miic(frame)
+        for learner, (seconds, edges) in found.items():
+            records.append((name, learner, class_distance(network.names, network.edges, edges).shd, seconds))
+    results = pd.DataFrame(records, columns=["network", "learner", "shd", "seconds"])
+    table = results.pivot_table(["shd", "seconds"], "network", "learner", aggfunc="sum", sort=False)
+    table.loc["sum"] = table.sum()
+    report(title, table, digits=1)
 
 
 def _dense_table(path: Path, rscript: str) -> dict[str, float]:

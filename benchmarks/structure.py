@@ -134,6 +134,8 @@ PARTS = {
     "workers": workers,
     "growth": growth,
     "held-out": held_out.compare_on_other_data,
+    "generated": held_out.compare_on_generated,
+    "large": held_out.compare_on_large,
 }
 
 

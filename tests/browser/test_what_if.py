@@ -135,5 +135,6 @@ def test_awkward_names_stay_text(server, served_folder, visit, tmp_path):
     offline = visit((tmp_path / "graph.html").as_uri(), offline=True)
     assert offline.locator(GRAPH).evaluate("({view}) => view.scene.graph.names") == [f"{name}." for name in AWKWARD]
     with offline.expect_download() as download:
-        offline.get_by_role("button", name="Download the graph as an image").click()
+        offline.get_by_role("button", name="Download this figure").click()
+        offline.get_by_role("button", name="PNG").click()
     assert download.value.path().read_bytes().startswith(b"\x89PNG")

@@ -247,6 +247,6 @@ def test_a_newcomer_sees_few_tabs_and_a_link_still_opens_a_folded_one(asia, open
 
 
 def test_long_findings_wrap_in_a_comparison(asia, space, open_page):
-    findings = dict.fromkeys(["asia", "tub", "smoke", "bronc", "either", "xray", "dysp"], {"yes": 0.9, "no": 0.2})
+    findings = {key: {"yes": 0.9, "no": 0.2} for key in ["asia", "tub", "smoke", "bronc", "either", "xray", "dysp"]}
     space.edit_scenarios(lambda saved: saved.update({"A long name " * 6: Scenario(target="lung", findings=findings)}))
     assert open_page("inference", section="scenarios").dataframe[0].proto.row_height >= LEAST_HEIGHT

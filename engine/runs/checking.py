@@ -31,6 +31,7 @@ from engine.workers import Task, WorkerOptions, Workers
 AnyRun = TypeVar("AnyRun", bound=Run)
 Check = Literal["bootstrap", "size-matched", "settings", "orders", "pc"]
 USUAL_CHECKS: tuple[Check, ...] = ("bootstrap", "size-matched", "settings")
+FIRST_SHOWN = 6  # Resamples, before there are verdicts so far.
 
 
 def check(
@@ -105,7 +106,7 @@ def _resample(run: AnyRun, searches: Mapping[str, Search], replicates: int, work
     def look(scale: str, batches: Sequence[bootstrap.Tallies]) -> bool:
         own = bootstrap.merge([tallies[scale], batches[-1]])
         tallies[scale] = replace(own, stopped_early=may_stop and own.graphs < most and is_settled(own))
-        if min(each.graphs for each in tallies.values()) >= min(most, bootstrap.BETWEEN_LOOKS):
+        if min(each.graphs for each in tallies.values()) >= min(most, FIRST_SHOWN):
             workers.progress.so_far = _with(run, workers, bootstrap=dict(tallies))
         return tallies[scale].stopped_early
 

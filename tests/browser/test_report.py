@@ -78,5 +78,6 @@ def test_a_viewer_downloads_the_report_and_a_models_reply_stays_text(serve, visi
         settle(page)
         page.get_by_role("button", name="Ask the language model").click()
         expect(page.locator(".bs-message", has_text="Written by a language model")).to_contain_text(reply)
+        expect(page.locator(".bs-message", has_text=reply)).to_contain_text("This reply may be incomplete")
         assert page.evaluate("window.hacked") is None
         assert len(model.requests) == 1

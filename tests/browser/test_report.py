@@ -24,7 +24,8 @@ def open_export(browser, tmp_path):
         context.on("console", lambda line: line.type == "error" and faults.append(line.text))
         context.on("weberror", lambda error: faults.append(error.error.message))
         page = context.new_page()
-        page.goto(path.as_uri(), wait_until="networkidle")
+        page.goto(path.as_uri())
+        page.wait_for_load_state("networkidle")
         return page
 
     yield open_export

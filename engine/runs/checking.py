@@ -215,7 +215,7 @@ def average(run: AnyRun, threshold: float = bootstrap.THRESHOLD) -> AnyRun:
         raise InputError(_("This run's graph was given, so there is no search to average."))
     if not tallies:
         raise InputError(_("The averaged network needs the bootstrap. Run the checks first."))
-    recipe = replace(run.recipe, averaging=Averaging(threshold, tallies[run.scale()].graphs))
+    recipe = replace(run.recipe, averaging=Averaging(threshold, max(own.graphs for own in tallies.values())))
     learned = {
         scale: recipe.average(own.table, recipe.search(own.table), tallies[scale]) for scale, own in run.learned.items()
     }

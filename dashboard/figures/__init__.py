@@ -1,1 +1,1 @@
-"""Plotly and pyvis builders, free of Streamlit so that pages and reports share them."""
+"""Charts, graphs and maps, free of Streamlit so that pages and reports share them."""

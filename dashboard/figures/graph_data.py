@@ -114,7 +114,9 @@ def _edges(graph: Graph, arrangement: Arrangement) -> dict[Link, Json]:
     """All those between the boxes. One that has no route is left to the renderer."""
     boxes, layout = arrangement
     heaviest = max((edge.weight for edge in graph.edges), default=0)
-    obstacles = [(layout.centres[index], box.size) for index, box in boxes.items()]
+    obstacles: list[tuple[Point, Point]] = [(layout.centres[index], box.size) for index, box in boxes.items()]
+    main = {(graph.ids[edge.parent], graph.ids[edge.child]) for edge in graph.backbone.edges}
+    lines = {link: _dotted(route) for link, route in layout.routes.items() if link in main and layout.flow == "none"}
     edges = {}
     for edge in sorted(graph.edges, key=lambda edge: edge[:2] in graph.minor):
         link = graph.ids[edge.parent], graph.ids[edge.child]
@@ -123,10 +125,12 @@ def _edges(graph: Graph, arrangement: Arrangement) -> dict[Link, Json]:
         edges[link] = {"from": link[0], "to": link[1], **_stroke(edge, heaviest)}
         if route := layout.routes.get(link):
             room = LABEL_ROOM if edge.label else SIGN_ROOM
-            middle = _label_spot(route, room, obstacles if edge.label or edge.sign else [])
-            edges[link] |= {**_path(route, layout), "middle": middle}
+            middle = _label_spot(route, room, [])
             if edge.label or edge.sign:
+                crossing = [(point, (0.0, 0.0)) for other, line in lines.items() if other != link for point in line]
+                middle = _label_spot(route, room, [*obstacles, *crossing])
                 obstacles.append((middle, (2 * room[0], 2 * room[1])))
+            edges[link] |= {**_path(route, layout), "middle": middle}
     return edges
 
 
@@ -171,13 +175,22 @@ def _flowing_path(route: Sequence[Point], downward: bool) -> Json:
 
 def _label_spot(route: Sequence[Point], room: Point, boxes: Sequence[tuple[Point, Point]]) -> Point:
     """The place nearest the middle of the line that leaves a label clear of the boxes, each as (centre, size)."""
-    length = sum(math.dist(*step) for step in pairwise(route)) - HEAD
+    length = _length(route) - HEAD
     spots = [_along(route, share * length) for share in LABEL_PLACES]
 
     def clear(spot: Point) -> bool:
         return all(any(abs(spot[i] - at[i]) >= size[i] / 2 + room[i] for i in (0, 1)) for at, size in boxes)
 
     return next(filter(clear, spots), spots[0])
+
+
+def _dotted(route: Sequence[Point]) -> list[Point]:
+    """Points along a route, too close for a sign to lie between them."""
+    return [_along(route, distance) for distance in range(0, round(_length(route)), SIGN_ROOM[0])]
+
+
+def _length(route: Sequence[Point]) -> float:
+    return sum(math.dist(*step) for step in pairwise(route))
 
 
 def _along(route: Sequence[Point], distance: float) -> Point:

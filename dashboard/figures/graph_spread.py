@@ -19,7 +19,8 @@ Spots = NDArray[np.complex64]  # x + iy. A box's half width and half height are 
 
 # In pixels.
 BOX_GAP = 22
-LINKED_GAP = 60  # Room for a sign and an arrowhead.
+LEAST_LINK = 44  # Room for a sign and an arrowhead.
+LINKED_GAP = 60
 ELBOW_ROOM = 90
 LINK_GAP = 13  # Between a box and a link that passes it.
 
@@ -157,7 +158,8 @@ def _costs(problem: Problem, centres: Spots, box: int, tried: Spots, firmness: f
     shares, others = together.diagonal(), np.arange(len(centres)) != box
     gaps = _gap(tried[:, None] - centres, halves[box] + halves)
     crowding = CROWDING * np.maximum(1 - gaps / ELBOW_ROOM, 0) ** 2
-    costs = (firmness * OVERLAP * np.maximum(BOX_GAP - gaps, 0) + crowding) @ others
+    least = np.where(np.isin(np.arange(len(centres)), ends), np.float32(LEAST_LINK), np.float32(BOX_GAP))
+    costs = (firmness * OVERLAP * np.maximum(least - gaps, 0) + crowding) @ others
     toward = (centres[ends] - tried[:, None]) * np.where(leaving[own], np.float32(1), np.float32(-1))
     costs += _course(toward) @ shares[own] + SHORT_LINK * np.maximum(LINKED_GAP - gaps[:, ends], 0).sum(axis=1)
 

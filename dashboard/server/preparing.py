@@ -31,7 +31,6 @@ def _prepare(learning: bool) -> None:
             _importing.release()
         for package in PACKAGES if learning else ["inference"]:
             warm_up(package)
-        import_module("pyvis.network")
     except Exception:
         logging.getLogger("bayescape").exception("Could not prepare the kernels")
     finally:

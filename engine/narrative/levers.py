@@ -292,7 +292,7 @@ def options_table(advice: Advice) -> pd.DataFrame:
     """The ranking as text, without empty columns."""
     decision, options = advice.decision, advice.options
     columns = {
-        _("Action"): [describe_plan(decision.network, own.plan) for own in options],
+        pgettext("of a lever", "Action"): [describe_plan(decision.network, own.plan) for own in options],
         _("Verdict"): [_verdict(advice, own) for own in options],
         _("Chance"): [percent(own.chance) if decision.aim else "" for own in options],
         _("Cost"): [amount(own.cost) if any(decision.costs.values()) else "" for own in options],

@@ -12,11 +12,12 @@ from dashboard.widgets.setup import knowledge, parameters, settings_file
 from dashboard.widgets.text import headline
 from dashboard.widgets.whatif.files import network_uploader
 from engine.text import _
+from engine.text.networks import data_title
 
 study = need_study()
 settings = effective.resolved(workspace())
 
-headline(_("Chosen to suit {data}. You need change nothing here.", data=study.name), parameters.summary())
+headline(_("Chosen to suit {data}. You need change nothing here.", data=data_title(study.name)), parameters.summary())
 with st.container(horizontal=True, vertical_alignment="center"):
     learn_button(then="learning")
     parameters.preset_picker()

@@ -24,6 +24,7 @@ from engine import narrative
 from engine.inference import Scenario, ask
 from engine.model.variable import Variable
 from engine.narrative.blocks import Code
+from engine.narrative.knowledge import explain_knowledge
 from engine.text import in_language, in_this_language, joined, language, paragraph, pgettext
 from engine.text.networks import network_title
 from engine.workers import Task, Workers
@@ -221,3 +222,14 @@ def test_the_names_that_we_give_to_networks_are_worded_when_read():
     with in_language("zh"):
         assert not latin_words(" ".join(map(network_title, names)))
         assert network_title("rain at noon.bif (#1a2b3c)") == "rain at noon.bif (#1a2b3c)"
+
+
+def test_an_opinion_and_nameless_data_are_reported_in_chinese():
+    run = engine.learn(grassland(), graph=[("降雨", "放牧")], bins=2)
+    lowest = run.network().variable("降雨").states[0]
+    opinion = {"variable": "放牧", "given": {"降雨": lowest}, "chances": {"轻": 0.2, "重": 0.8}, "cases": 20}
+    run = engine.with_opinions(run, [opinion])
+    with in_language("zh"):
+        text = narrative.to_markdown([narrative.write_report(run)[0], *explain_knowledge(run, run.scale())])
+    assert "降雨 = " in text
+    assert not latin_words(text)

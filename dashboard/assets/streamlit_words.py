@@ -4,6 +4,10 @@ from engine.text import N_context
 from engine.text.catalogue import CONTEXT_END, translate
 
 _TEXTS = {
+    "[data-live-announcer]": (
+        N_context("streamlit", "{value} option available."),
+        N_context("streamlit", "{value} options available."),
+    ),
     '[data-testid="stSkipToContent"]': (N_context("streamlit", "Skip to main content"),),
     '[data-testid="stFileUploaderDropzone"]': (
         N_context("streamlit", "Upload"),
@@ -91,6 +95,8 @@ _TEXTS = {
         N_context("streamlit", "Sum"),
         N_context("streamlit", "Average"),
         N_context("streamlit", "Median"),
+        N_context("streamlit", "25th percentile"),
+        N_context("streamlit", "75th percentile"),
         N_context("streamlit", "Minimum"),
         N_context("streamlit", "Maximum"),
         N_context("streamlit", "Standard deviation"),
@@ -105,7 +111,7 @@ _TEXTS = {
         N_context("streamlit", "{value} results"),
     ),
 }
-_CONTROLS = "button[aria-label], button[title], input, nav, img[alt], [role=toolbar], [role=group], [role=progressbar]"
+_CONTROLS = "button, input, nav, img, [role=toolbar], [role=group], [role=menu], [role=progressbar]"
 _ATTRIBUTES = (
     N_context("streamlit", "Choose an option"),
     N_context("streamlit", "Choose options"),
@@ -117,6 +123,10 @@ _ATTRIBUTES = (
     N_context("streamlit", "Main menu"),
     N_context("streamlit", "App pages"),
     N_context("streamlit", "Logo"),
+    N_context("streamlit", "Theme"),
+    N_context("streamlit", "Dismiss"),
+    N_context("streamlit", "Dataframe column menu"),
+    N_context("streamlit", "Copy version to clipboard"),
     N_context("streamlit", "progress"),
     N_context("streamlit", "file upload"),
     N_context("streamlit", "Selected values"),

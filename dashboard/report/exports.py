@@ -12,6 +12,7 @@ from engine.inference import Scenario
 from engine.narrative import markdown_report
 from engine.runs import Run
 from engine.text import N_, _
+from engine.text.networks import data_title
 
 
 class Export(NamedTuple):
@@ -26,7 +27,8 @@ class Export(NamedTuple):
 
 
 def _graph_page(run: Run, scale: str, _about: Scenario | None) -> str:
-    title = _("{name} at {scale}", name=run.name, scale=scale) if len(run.scales) > 1 else run.name
+    name = data_title(run.name)
+    title = _("{name} at {scale}", name=name, scale=scale) if len(run.scales) > 1 else name
     return graph_html(report_graph(run, scale), title)
 
 

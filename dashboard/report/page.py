@@ -17,6 +17,7 @@ from engine.narrative import write_report
 from engine.narrative.blocks import Picture
 from engine.runs import Run
 from engine.text import _, language
+from engine.text.networks import data_title
 
 
 def html_report(run: Run, scale: str | None = None, about: Scenario | None = None) -> str:
@@ -39,7 +40,8 @@ def html_report(run: Run, scale: str | None = None, about: Scenario | None = Non
     plotly = chart_head() if next(numbers) else ""
     mapping = map_head() if next(maps) else ""
     head = Markup(passage_style() + graph_head() + mapping + plotly)
-    title, footer = _("{name}: report", name=run.name), _("Written by Bayescape on {date}.", date=date.today())
+    title = _("{name}: report", name=data_title(run.name))
+    footer = _("Written by Bayescape on {date}.", date=date.today())
     page = TEMPLATES.get_template("page.html.jinja")
     return page.render(language=language(), title=title, head=head, body=body, footer=footer)
 

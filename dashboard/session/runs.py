@@ -12,6 +12,7 @@ from engine import InputError, Progress
 from engine.settings import Settings
 from engine.settings.knowledge import KnowledgeSettings
 from engine.text import _, listed
+from engine.text.networks import data_title
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -60,7 +61,7 @@ def start_learning(space: Workspace) -> None:
             space.choices.pop("lead", None)
         space.basis = loaded
 
-    space.start(_("Learning from {data}", data=study.name), work, show)
+    space.start(_("Learning from {data}", data=data_title(study.name)), work, show)
 
 
 def start_check(space: Workspace, title: str, check: Callable[..., "Run"]) -> None:

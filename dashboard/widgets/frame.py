@@ -12,6 +12,7 @@ from dashboard.widgets.progress import learn_button
 from dashboard.widgets.text import headline, message
 from engine.errors import InputError
 from engine.text import _
+from engine.text.networks import data_title
 
 if TYPE_CHECKING:
     from engine.data import Study
@@ -88,7 +89,7 @@ def invite_learning(then: navigation.PageName | None = None) -> None:
         headline(lacking, _("Pick a sample or bring your own tables, then learn a network from them."))
         navigation.link("data", _("Choose data"))
     else:
-        headline(lacking, _("{data} is loaded and ready.", data=space.study.name))
+        headline(lacking, _("{data} is loaded and ready.", data=data_title(space.study.name)))
         learn_button(then=then)
 
 

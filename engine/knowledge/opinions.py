@@ -41,6 +41,18 @@ class _Table(NamedTuple):
     concentrations: Floats
 
 
+def shown_opinion(opinion: Opinion, variables: Iterable[Variable]) -> Opinion:
+    """A copy to be read, in which the states that we named are in the reader's language."""
+    known = {variable.name: variable for variable in variables}
+
+    def label(name: str, state: str) -> str:
+        return known[name].label(state) if name in known else state
+
+    given = {name: label(name, state) for name, state in opinion.given.items()}
+    chances = {label(opinion.variable, state): chance for state, chance in opinion.chances.items()}
+    return opinion.but(given=given, chances=chances)
+
+
 def place_opinions(variables: Sequence[Variable], parents: Parents, opinions: Sequence[Opinion]) -> Placed:
     """An opinion applies where its variable has just the parents that it names, and all its states exist.
 

@@ -5,9 +5,10 @@ import numpy as np
 from engine.inference import Network, percent
 from engine.inference.factors import Floats
 from engine.inference.wording import named
-from engine.knowledge.opinions import effective_cases, place_opinions
+from engine.knowledge.opinions import effective_cases, place_opinions, shown_opinion
 from engine.model.update import Misfit, Update
 from engine.narrative.blocks import Heading, Passage, Text, itemised, note, tabled
+from engine.narrative.drivers import variables_of
 from engine.narrative.phrases import at_scale, names_of
 from engine.runs import Run
 from engine.runs.editing import idle_opinions, weigh_graph
@@ -63,7 +64,7 @@ def idle_warning(run: Run, scale: str | None = None) -> list[str]:
             "The opinion on {line} is kept, but not used. {why}",
             "{count:,} opinions, such as that on {line}, are kept, but not used. {why}",
             len(opinions),
-            line=opinions[0].line,
+            line=shown_opinion(opinions[0], variables_of(run)).line,
             why=why,
         )
         for why, opinions in by_reason.items()
@@ -173,7 +174,8 @@ def _opinion_table(run: Run, scale: str) -> Passage:
         counted, worth = round(cases), round(effective_cases(network, line.child, cases))
         of_rows = f"{counted:,}" if worth == counted else _("{cases:,}, worth {worth:,}", cases=counted, worth=worth)
         weights = describe_worth(line.cases), of_rows
-        rows.append((opinions[number].line, chances(line.chances), in_rows, result, *weights))
+        shown = shown_opinion(opinions[number], network.variables)
+        rows.append((shown.line, chances(line.chances), in_rows, result, *weights))
     heads = (
         _("Line"),
         _("Opinion"),

@@ -38,6 +38,7 @@ from engine.narrative.what_if import (
 from engine.runs import Run
 from engine.stability.validation import Validation
 from engine.text import N_, _, free_name, joined, ngettext, paragraph, pgettext
+from engine.text.networks import data_title
 
 MOST_OUTCOMES = 3
 SUMMARISED_SCENARIOS = 4
@@ -65,7 +66,7 @@ def write_report(run: Run, scale: str | None = None, about: Scenario | None = No
     scale = run.scale(scale)
     outcomes, scenarios = outcomes_of(run, scale, about), scenarios_of(run, about)
     return [
-        Heading(run.name, 1),
+        Heading(data_title(run.name), 1),
         note(_subtitle(run)),
         Heading(pgettext("of a report", "Findings")),
         *_summary(run, scale, outcomes, scenarios),

@@ -9,6 +9,7 @@ from engine.errors import InputError
 from engine.storage import format as stored
 from engine.storage.reading import folder_reader, read_manifest
 from engine.storage.work import read_presentation
+from engine.text.networks import data_title
 
 
 class SavedRun(NamedTuple):
@@ -19,7 +20,7 @@ class SavedRun(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.own_name or self.manifest.name
+        return self.own_name or data_title(self.manifest.name)
 
     @property
     def scales(self) -> int:

@@ -16,6 +16,8 @@ from dashboard.widgets.setup.controls import read_numbers
 from dashboard.widgets.text import label, note, plain_errors
 from engine import InputError
 from engine.inference import Network, percent
+from engine.knowledge.opinions import shown_opinion
+from engine.narrative.drivers import variables_of
 from engine.narrative.knowledge import rows_worth
 from engine.runs.editing import idle_opinions
 from engine.settings.knowledge import Opinion
@@ -138,7 +140,7 @@ def _withdrawable(run: "Run", opinions: Sequence[Opinion], title: str, key: str)
     for number, opinion in enumerate(opinions[-MOST_LISTED:]):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             pressed = st.button(_("Withdraw"), key=f"withdraw_{key}_{number}", disabled=busy)
-            note(_describe(opinion))
+            note(_describe(shown_opinion(opinion, variables_of(run))))
         if pressed:
             withdraw([opinion])
     if len(opinions) > 1 and st.button(

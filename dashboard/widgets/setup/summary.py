@@ -23,6 +23,7 @@ from engine.data.read.files import stem
 from engine.data.scales.positions import layout_of
 from engine.data.scales.weighing import weights_column
 from engine.text import N_, _, ngettext
+from engine.text.networks import data_title
 from engine.text.phrases import listed
 
 MOST_NOTES = 200
@@ -43,7 +44,7 @@ def study_summary(study: Study) -> None:
     variables = ngettext("{count} variable", "{count:,} variables", len(study.variables))
     left_out = [name for name in study.left_out if name != weights_column(study.notes)]
     headline(
-        _("{data} is ready: {variables}, {size}", data=study.name, variables=variables, size=size),
+        _("{data} is ready: {variables}, {size}", data=data_title(study.name), variables=variables, size=size),
         _("Left out: {columns}.", columns=listed(left_out, 5)) if left_out else _("Every column is used."),
     )
     if source := intake.read_files(space):

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard.report.headings import worded_table
 from dashboard.session.state import workspace
 from dashboard.widgets.frame import show_notices
 from dashboard.widgets.progress import QUICK_SECONDS
@@ -100,4 +101,4 @@ def _show(predictions: Predictions, target: str, name: str) -> None:
     order = list(dict.fromkeys([*preview.columns[:1], *chances, *notes, *preview.columns]))
     grid(preview, columns=chances, column_order=order)
     with st.expander(_("Blank and unseen cells, by column")):
-        grid(predictions.summary)
+        grid(worded_table(predictions.summary))

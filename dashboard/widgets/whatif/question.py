@@ -12,6 +12,7 @@ from engine.data import Variable
 from engine.inference import Network, Scenario, move_scenario, resolve
 from engine.runs import Run
 from engine.text import _
+from engine.text.networks import data_title
 from sample_data import SAMPLES
 
 Result = TypeVar("Result")
@@ -55,7 +56,7 @@ def current_what_if() -> WhatIf | None:
     if space.imported:
         name, run, scale, network = space.imported.name, None, None, space.imported.network
     elif run := space.run:
-        name, scale = run.name, chosen_scale(run.scales)
+        name, scale = data_title(run.name), chosen_scale(run.scales)
         network = run.network(scale)
         if scenario.scale in run.scales and scenario.scale != scale:
             scenario = _at_other_scale(run.network(scenario.scale), network, scenario)

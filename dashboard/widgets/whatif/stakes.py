@@ -12,7 +12,7 @@ from dashboard.widgets.whatif.question import WhatIf
 from engine.data import Variable
 from engine.inference import Network, Stakes, Values
 from engine.inference.decision import settable_states, usual_goal
-from engine.inference.wording import describe_state
+from engine.inference.wording import describe_state, with_labels
 from engine.text import N_, _, pgettext
 
 GOALS = {"lower": N_("Lower it"), "raise": N_("Raise it")}
@@ -123,7 +123,9 @@ def _amounts(network: Network, stakes: Stakes) -> None:
         "cost": st.column_config.NumberColumn(_("Cost"), min_value=0.0),
     }
     editor: dict[str, Any] = {"hide_index": True, "placeholder": "", "on_change": _apply}
-    left.data_editor(sheet.costs, column_config=columns, key=sheet.key("costs"), **editor)
+    left.data_editor(
+        with_labels(sheet.costs, network.variables), column_config=columns, key=sheet.key("costs"), **editor
+    )
     with right:
         title, key = _("Budget for each case"), sheet.key("budget")
         st.number_input(title, 0.0, value=sheet.budget, placeholder=_("No limit"), key=key, on_change=_apply)
@@ -132,7 +134,8 @@ def _amounts(network: Network, stakes: Stakes) -> None:
                 "state": st.column_config.TextColumn(_("Outcome"), disabled=True),
                 "value": st.column_config.NumberColumn(pgettext("worth", "Value")),
             }
-            st.data_editor(sheet.values, column_config=columns, key=sheet.key("values"), **editor)
+            values = sheet.values.assign(state=sheet.values["state"].map(network.variable(stakes.target or "").label))
+            st.data_editor(values, column_config=columns, key=sheet.key("values"), **editor)
             note(_("With values, actions are ranked by what they gain after costs. A loss is a negative value."))
 
 

@@ -86,8 +86,10 @@ def test_names_are_told_apart():
     assert (free_name("a", {"b"}), free_name("a", {"a"}, "{}_{}")) == ("a", "a_2")
 
 
-def test_chinese_needs_no_space_beside_its_own_brackets_and_quotes():
+def test_chinese_needs_no_space_beside_a_chinese_value():
     with in_language("zh"):
         assert joined(["“甲”", "“乙”"]) == "“甲”和“乙”"
         assert joined(["a", "b"]) == "a 和 b"
+        assert _("Expected value of {name}", name="坡度") == "坡度的期望值"
+        assert _("Chance of {outcome}", outcome="吸烟 = 是") == "吸烟 = 是 的概率"
         assert _("Chance of {outcome}", outcome="坡度（度） 大 {x}（高）") == "坡度（度） 大 {x}（高）的概率"

@@ -17,7 +17,8 @@ ENGLISH = "en"
 LANGUAGES = {ENGLISH: "English", "zh": "中文"}  # Each by its own name.
 CONTEXT_END = "\x04"  # What gettext puts between a context and its message.
 _SPACE_BESIDE_FIELD = re.compile(r"(?<=\}) | (?=\{)")
-_NEEDS_NO_SPACE = re.compile(r"[）”][\u4e00-\u9fff]|[\u4e00-\u9fff][（“]")
+_BOTH_CHINESE = re.compile(r"[\u4e00-\u9fff）”][\u4e00-\u9fff（“]")
+_ENDS_IN_STATE = re.compile(r"= [\u4e00-\u9fff]+$")  # Without a space, it would run into the next word.
 
 # One server speaks to many browsers, so the language belongs to the running task and not to the process.
 _language: ContextVar[str | None] = ContextVar("language", default=None)
@@ -121,13 +122,13 @@ def translate_plural(one: str, many: str, count: int) -> str:
 
 
 def _filled(template: str, values: dict[str, object]) -> str:
-    """Chinese templates set a field apart by spaces, which a value in full-width brackets or quotes does not need."""
+    """Chinese templates set a field apart by spaces, which are dropped where the value is Chinese too."""
     if language() == ENGLISH:
         return template.format(**values)
     text, *pieces = (piece.format(**values) for piece in _SPACE_BESIDE_FIELD.split(template))
     for piece in pieces:
-        gap = "" if _NEEDS_NO_SPACE.fullmatch(text[-1:] + piece[:1]) else " "
-        text += gap + piece
+        close = _BOTH_CHINESE.fullmatch(text[-1:] + piece[:1]) and not _ENDS_IN_STATE.search(text)
+        text += piece if close else f" {piece}"
     return text
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable
 from itertools import count
 
-from engine.text.catalogue import N_, _, ngettext, translate
+from engine.text.catalogue import _, ngettext
 
 MOST_LISTED = 6
 _WIDE_STOPS = tuple("。？！；：）")
@@ -28,11 +28,9 @@ def joined(parts: Iterable[str], most: int = MOST_LISTED, *, either: bool = Fals
     if len(shown) < 2:
         return "".join(shown)
     first, last = _(", ").join(shown[:-1]), shown[-1]
-    template = translate(N_("{first} or {last}") if either else N_("{first} and {last}"))
-    if not template.isascii():  # A Chinese word keeps its distance only from letters and digits.
-        template = template.replace("} ", "}") if not first[-1:].isascii() else template
-        template = template.replace(" {", "{") if not last[:1].isascii() else template
-    return template.format(first=first, last=last)
+    if either:
+        return _("{first} or {last}", first=first, last=last)
+    return _("{first} and {last}", first=first, last=last)
 
 
 def paragraph(parts: Iterable[str]) -> str:

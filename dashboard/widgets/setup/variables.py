@@ -19,7 +19,7 @@ from dashboard.widgets.wrapping import wrapped
 from engine.data import Study, Variable
 from engine.data.columns.column import Column
 from engine.data.profile import describe_columns
-from engine.text import _
+from engine.text import _, pgettext
 from engine.text.phrases import listed
 
 MOST_STATES_NAMED = 12
@@ -98,7 +98,9 @@ def _switches(study: Study) -> None:
         "role": st.column_config.TextColumn(_("Role"), width=72) if with_roles else None,
         "blank": st.column_config.NumberColumn(_("Blank"), format="percent", step=0.001, width=56),
         "values": None,
-        "distribution": st.column_config.BarChartColumn(_("Spread"), y_min=0, width=70, color="blue"),
+        "distribution": st.column_config.BarChartColumn(
+            pgettext("of values", "Spread"), y_min=0, width=70, color="blue"
+        ),
         "note": st.column_config.TextColumn(_("Note"), width=60),
     }
     layout: dict[str, Any] = {"height": min(len(frame), 15) * 28 + 37, "row_height": 28}

@@ -32,7 +32,7 @@ def source_messages() -> Catalog:
     """Every marked template, and the help of every command."""
     found = Catalog()
     for package in PACKAGES:
-        for _file, _line, text, _comments, context in extract_from_dir(ROOT / package, keywords=MARKERS):  # type: ignore[arg-type]
+        for _file, _line, text, _comments, context in extract_from_dir(ROOT / package, keywords=MARKERS):
             found.add(text, context=context)
     for text in help_texts([main, *map(command_called, COMMANDS)]):
         found.add(text)

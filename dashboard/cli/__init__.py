@@ -57,7 +57,7 @@ def _wide_enough(encoding: str) -> str:
 class Commands(click.Group):
     """Finds each command in its own module, runs `serve` when none is named, and words errors plainly."""
 
-    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:  # type: ignore[override]
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
         _collect_less()
         _write_any_text()
         lend_catalogue_to_click()

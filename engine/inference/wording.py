@@ -74,7 +74,7 @@ def describe_finding(name: Variable | str, finding: Finding) -> str:
         'grazing = light or heavy'
     """
     if isinstance(name, Variable):
-        name, finding = name.name, shown_finding(name, finding)
+        return describe_finding(name.name, shown_finding(name, finding))
     if isinstance(finding, dict):
         weights = [_("{weight:.3g} for {state}", weight=weight, state=state) for state, weight in finding.items()]
         return _("{name} weighted {weights}", name=name, weights=joined(weights, len(weights)))
@@ -128,7 +128,7 @@ def describe_intervention(name: Variable | str, state: str) -> str:
         'smoke set to no'
     """
     if isinstance(name, Variable):
-        name, state = name.name, name.label(state)
+        return describe_intervention(name.name, name.label(state))
     return _("{name} set to {state}", name=name, state=state)
 
 

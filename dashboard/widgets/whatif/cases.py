@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.report.headings import worded_table
+from dashboard.report.headings import heading, worded_table
 from dashboard.session.state import workspace
 from dashboard.widgets.frame import show_notices
 from dashboard.widgets.progress import QUICK_SECONDS
@@ -23,6 +23,7 @@ from engine.data.read.files import Upload
 from engine.data.read.sources import read_one
 from engine.inference import Network, predict
 from engine.inference.cases import Predictions
+from engine.model.variable import Variable
 from engine.settings import Settings
 from engine.settings.data import DataSettings
 from engine.spreadsheet import csv_bytes
@@ -63,7 +64,7 @@ def score_cases(what_if: WhatIf) -> None:
 
     dialect_controls(scoring.dialect, Settings.of().for_cases(**scoring.corrections), correct, "cases_")
     if scoring.predictions:
-        _show(scoring.predictions, what_if.target, PurePath(scoring.file.name).stem)
+        _show(scoring.predictions, what_if.network.variable(what_if.target), PurePath(scoring.file.name).stem)
 
 
 def _score(what_if: WhatIf, scoring: Scoring) -> None:
@@ -91,14 +92,24 @@ def _dialect_of(file: Upload, settings: DataSettings) -> Dialect | None:
         return unread_workbook(file)
 
 
-def _show(predictions: Predictions, target: str, name: str) -> None:
+def _show(predictions: Predictions, target: Variable, name: str) -> None:
     note(paragraph(predictions.notes))
     download(_("Download all scored rows"), partial(csv_bytes, predictions.table), f"{name}_scored.csv")
     preview = predictions.table.head(PREVIEW_ROWS)
     # The answers come last in the file, where a wide table would hide them on screen.
-    chances = {column: chance_column(column) for column in preview.columns if str(column).startswith(f"P({target}")}
+    titles = {f"P({target.name} = {state})": f"P({target.name} = {target.label(state)})" for state in target.states}
+    chance_names = [column for column in preview.columns if str(column).startswith(f"P({target.name}")]
+    chances = {column: chance_column(titles.get(column, column)) for column in chance_names}
+    predicted = f"predicted {target.name}"
+    headings = {
+        predicted: _("predicted {name}", name=target.name),
+        f"expected {target.name}": _("expected {name}", name=target.name),
+        "sampling error": _("sampling error"),
+    }
     notes = [column for column in preview.columns[-1:] if column == "note"]
     order = list(dict.fromkeys([*preview.columns[:1], *chances, *notes, *preview.columns]))
-    grid(preview, columns=chances, column_order=order)
+    headings |= {column: heading(column) for column in notes}
+    preview = preview.assign(**{predicted: preview[predicted].map(target.label, na_action="ignore")})
+    grid(preview, columns=chances | headings, column_order=order)
     with st.expander(_("Blank and unseen cells, by column")):
         grid(worded_table(predictions.summary))

@@ -14,7 +14,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from babel.messages.catalog import Catalog
+from babel.messages.pofile import read_po
 from click.testing import CliRunner
+from markdown_it import MarkdownIt
 
 import engine
 from dashboard import messages
@@ -26,6 +28,7 @@ from engine.model.variable import Variable
 from engine.narrative.blocks import Code
 from engine.narrative.knowledge import explain_knowledge
 from engine.text import in_language, in_this_language, joined, language, paragraph, pgettext
+from engine.text.catalogue import catalogue_path
 from engine.text.networks import network_title
 from engine.workers import Task, Workers
 
@@ -81,6 +84,14 @@ def test_every_message_is_translated(capsys):
     source = messages.source_messages()
     assert list(messages.faults(messages.brought_up_to_date("zh", source))) == []
     assert capsys.readouterr().err == ""  # Where Babel warns of a template that it cannot read.
+
+
+def test_bold_text_stays_bold():
+    """Markdown does not close `**` between a Chinese stop and a letter."""
+    with catalogue_path("zh").open("rb") as file:
+        bold = [str(message.string) for message in read_po(file) if "**" in message.id]
+    assert bold
+    assert [text for text in [*bold, "**注意。**甲"] if "**" in MarkdownIt().render(text)] == ["**注意。**甲"]
 
 
 def test_each_kind_of_fault_in_a_catalogue_is_found():

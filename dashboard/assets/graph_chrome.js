@@ -45,14 +45,15 @@ function buildChrome(root, view, words) {
     "span", { className: "hint" },
     element("span", { className: "mouse" }, words.zoomHint), element("span", { className: "touch" }, words.pinchHint),
   );
-  const tools = element(
-    "div", { className: "tools" }, search, names, parts.controls, parts.count, hint,
+  const buttons = element(
+    "span", { className: "buttons" },
     button("−", words.zoomOut, () => view.zoomBy(1 / 1.3)),
     button("+", words.zoomIn, () => view.zoomBy(1.3)),
     button(words.fit, words.fitTitle, () => view.fit(true)),
     paperMenu(() => figureForPaper(view)),
     more,
   );
+  const tools = element("div", { className: "tools" }, search, names, parts.controls, parts.count, hint, buttons);
   root.replaceChildren(tools, parts.stage, parts.legend, parts.tip);
   return parts;
 }

@@ -6,6 +6,7 @@ const SIGN_RADIUS = 8;
 const LEGIBLE_ZOOM = 0.3;
 const MOST_EDGE_LABELS = 60;
 const LEAST_MOVE = 0.005;  // Bars that moved less get no mark of where they were.
+const DASHES = [7, 5];
 const BADGE = "#667388";
 const DARK = "#11161E";
 
@@ -169,7 +170,7 @@ function drawEdge(pen, scene, edge, { lit, onTrail, chosen, dimming, focus }) {
   if (edge === chosen) pen.path(path, { stroke: scene.theme.primary, width: edge.width + 9, alpha: 0.3 });
   else if (onTrail.has(edge)) pen.path(path, { stroke: scene.graph.colours.trail, width: edge.width + 8, alpha: 0.6 * alpha });
   const colour = lit.has(edge) && edge.plain ? scene.theme.ink : edge.colour;
-  pen.path(path, { stroke: colour, width: edge.width, dashes: edge.dashes ? [7, 5] : [], alpha });
+  pen.path(path, { stroke: colour, width: edge.width, dashes: edge.dashes ? DASHES : [], alpha });
   const [cos, sin, wing] = [Math.cos(angle), Math.sin(angle), 3.6 + edge.width * 0.6];
   const barb = (side) => `${x - 12 * cos + side * sin} ${y - 12 * sin - side * cos}`;
   pen.path(`M${x} ${y}L${barb(wing)}L${barb(-wing)}Z`, { fill: colour, alpha });
@@ -195,7 +196,13 @@ function drawScene(pen, scene, inView = () => true) {
   for (const edge of scene.zoom < LEGIBLE_ZOOM ? [] : labelled) {
     if (!scene.marks.forced?.[edge.to]) drawEdgeLabel(pen, scene, edge);
   }
-  if (!light.focus?.strong) drawNodes();
+  if (light.focus?.strong) return;
+  drawNodes();
+  // The layout made no room for a spare edge, and one that passed under a box would seem to end there.
+  for (const edge of scene.graph.spare.filter((spare) => light.lit.has(spare))) {
+    const faint = { stroke: scene.theme.ink, width: edge.width, dashes: edge.dashes ? DASHES : [], alpha: 0.55 };
+    if (!scene.marks.forced?.[edge.to]) pen.path(courseOf(scene, edge).path, faint);
+  }
 }
 
 function paintScene(ctx, scene) {

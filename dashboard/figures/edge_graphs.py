@@ -68,7 +68,8 @@ def _of_run(graph: Graph, run: "Run") -> Graph:
         minor, gains = minor_links(run, [scale]), link_gains(run, scale)
         nodes = tuple(Node(v.name, v.role, v.labels if graph.has_bars else ()) for v in learned.variables)
         scales.append(Graph(nodes, tuple(Edge(*pair, gain) for pair, gain in gains.items() if pair not in minor)))
-    return replace(graph, scales=tuple(scales)).with_short_names(run.presentation.short_names)
+    placed = replace(graph, scales=tuple(scales), target=run.settings.target)
+    return placed.with_short_names(run.presentation.short_names)
 
 
 def learned_graph(run: "Run", scale: str) -> Graph:

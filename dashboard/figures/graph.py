@@ -51,6 +51,7 @@ class Graph:
     tones: tuple[tuple[Tone, str], ...] = ()
     minor: frozenset[Pair] = frozenset()  # The edges that are drawn only on request.
     scales: "tuple[Graph, ...]" = ()  # The main edges of each scale of its run, which all share one layout.
+    target: str | None = None  # Marked in exports.
 
     def with_short_names(self, short_names: Mapping[str, str]) -> "Graph":
         nodes = tuple(node._replace(short_name=short_names.get(node.name, "")) for node in self.nodes)

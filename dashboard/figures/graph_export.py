@@ -15,6 +15,7 @@ from engine.spreadsheet import csv_bytes
 from engine.text import language
 
 INK = "#1B2533"
+TARGET = "#1668A8"
 MARGIN = 12
 SIZE = 13.5
 FONT = "Arial, Helvetica, 'Liberation Sans', 'Microsoft YaHei', 'PingFang SC', 'Noto Sans CJK SC', sans-serif"
@@ -33,7 +34,7 @@ def graph_embed(graph: Graph, height: str = "560px", marks: Json | None = None) 
     views = {
         display.links: {
             "graph": graph_data(graph, display),
-            "marks": marks or {},
+            "marks": marks or {"target": graph.ids.get(graph.target or "")},
             "controls": [link_control(graph, display)] if graph.minor else [],
             "csv": graph_csv(graph, marks),
         }
@@ -95,9 +96,8 @@ def graph_svg(graph: Graph) -> str:
     legend = [_svg_key(entry, left, top + height + LINE * row) for row, entry in enumerate(data["legend"])]
     width = max([width, *(round(1.1 * text_width(entry["text"], SIZE)) + 60 for entry in data["legend"])])
     height += LINE * len(legend) + MARGIN
-    shapes = "\n".join(
-        [*map(_svg_edge, data["edges"]), *map(_svg_label, data["edges"]), *map(_svg_node, data["nodes"]), *legend]
-    )
+    boxes = [_svg_node(node, data["names"][node["id"]] == graph.target) for node in data["nodes"]]
+    shapes = "\n".join([*map(_svg_edge, data["edges"]), *map(_svg_label, data["edges"]), *boxes, *legend])
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{left - MARGIN} {top - MARGIN} {width} {height}" '
         f'width="{width}" style="max-width: 100%; background: white" role="img" '
@@ -129,13 +129,14 @@ def _svg_label(edge: Json) -> str:
     return shapes
 
 
-def _svg_node(node: Json) -> str:
+def _svg_node(node: Json, is_target: bool) -> str:
     x, y, (width, height), lines = node["x"], node["y"], node["box"], node["lines"]
     first = y - (len(lines) - 1) * LINE / 2
+    colour, opacity, ink = (TARGET, 1, "white") if is_target else (node["color"], 0.16, INK)
     return (
         f'<rect x="{x - width / 2:.0f}" y="{y - height / 2:.0f}" width="{width}" height="{height}" rx="7" '
-        f'fill="{node["color"]}" fill-opacity="0.16" stroke="{node["color"]}"/>'
-    ) + "".join(_svg_text(line, x, first + index * LINE) for index, line in enumerate(lines))
+        f'fill="{colour}" fill-opacity="{opacity}" stroke="{colour}"/>'
+    ) + "".join(_svg_text(line, x, first + index * LINE, ink) for index, line in enumerate(lines))
 
 
 def _svg_key(entry: Json, x: float, y: float) -> str:
@@ -143,6 +144,6 @@ def _svg_key(entry: Json, x: float, y: float) -> str:
     return f'<g text-anchor="start">{swatch}{_svg_text(entry["text"], x + 28, y)}</g>'
 
 
-def _svg_text(text: str, x: float, y: float) -> str:
+def _svg_text(text: str, x: float, y: float, ink: str = INK) -> str:
     printable = "".join(filter(str.isprintable, text))  # XML cannot hold control characters.
-    return f'<text x="{x:.0f}" y="{y + 4.5:.0f}" fill="{INK}">{escape(printable)}</text>'
+    return f'<text x="{x:.0f}" y="{y + 4.5:.0f}" fill="{ink}">{escape(printable)}</text>'

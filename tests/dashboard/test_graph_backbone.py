@@ -31,6 +31,7 @@ def test_the_backbone_has_the_targets_strongest_links_and_counts_the_rest(run):
     assert set([link for link in link_gains(run, run.scale()) if "credit_status" in link][:6]) < main
     assert len(main) < 0.6 * len(links)
     assert f"{len(links - main)} more links are not drawn" in graph_svg(graph)
+    assert 'fill="white">credit_status<' in graph_svg(graph)
     assert drawn(graph, Display(links="all")) == links
     assert "not drawn" not in str(graph_data(graph, Display(links="all"))["legend"])
     assert drawn(stable_graph(run, 1), Display()) == main

@@ -1,5 +1,6 @@
 """The answer in words, and on the graph."""
 
+from dataclasses import replace
 from functools import partial
 
 from dashboard.figures.edge_graphs import network_graph
@@ -42,4 +43,5 @@ def belief_graph(what_if: WhatIf) -> None:
 def graph_of(what_if: WhatIf) -> Graph:
     space = workspace()
     draw = partial(network_graph, what_if.network, what_if.run, what_if.scenario.scale)
-    return space.remember("belief graph", what_if.network, draw).with_short_names(space.presentation.short_names)
+    graph = replace(space.remember("belief graph", what_if.network, draw), target=what_if.target)
+    return graph.with_short_names(space.presentation.short_names)

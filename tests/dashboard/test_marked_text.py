@@ -28,5 +28,5 @@ def test_no_sentence_on_a_page_is_unmarked():
 
 
 def test_the_graphs_script_takes_every_text_from_python():
-    script = "".join(path.read_text("utf-8") for path in ROOT.glob("dashboard/assets/*.js"))
+    script = "".join(path.read_text("utf-8") for path in ROOT.glob("dashboard/assets/graph_*.js"))
     assert set(re.findall(r"\bwords\.(\w+)", script)) - {"py"} == graph_words().keys()

@@ -46,7 +46,7 @@ def show(title: str, work: Callable[[], object], repeats: int = 1) -> None:
     seconds = timed(work, repeats)[0]
     after = os.times()
     used = after.children_user + after.children_system - before.children_user - before.children_system
-    on_processors = f"{used / repeats:.2f}" if used else ""
+    on_processors = f"{used / repeats:.2f}" if used > 0.01 else ""
     click.echo(f"{seconds:7.2f} {on_processors:>9}  {title}")
 
 

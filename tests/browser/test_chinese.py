@@ -16,7 +16,7 @@ CREDIT = SAMPLES["credit"].path
 NAMES = """Bayescape English AUC AIC BIC PC SHD JS ROC CSV HTML SVG PNG PDF JSON ODS SPSS Stata Parquet Excel Markdown
 GeoTIFF GeoPackage GeoJSON Shapefile GB MB km Ctrl dpi Python Belanche Sanchez De Cock Lauritzen Spiegelhalter Asia
 modeldata MIT Mantel Haenszel Benjamini Hochberg Teyssier Koller Dirichlet Bonferroni ln DATA run id
-ZIP zip credit csv"""
+EM ZIP zip credit csv"""
 KNOWN = set(re.findall(r"[A-Za-z]+", NAMES + "\n" + CREDIT.read_text(encoding="utf-8")))
 
 # Every text and label, in components and in the tables' copies for screen readers too. Code and icons are not words.

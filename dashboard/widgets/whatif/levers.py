@@ -1,7 +1,8 @@
 """What to do, and for whom."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+import pandas as pd
 import streamlit as st
 
 from dashboard.session.state import workspace
@@ -13,7 +14,8 @@ from engine.inference import Advice, Scenario, Segment, advise, aim, percent, se
 from engine.narrative import levers as words
 from engine.narrative.segments import held_out_share, segments_headline, segments_note
 from engine.spreadsheet import csv_bytes
-from engine.text import _, paragraph
+from engine.text import _, in_language, language, paragraph
+from engine.text.catalogue import ENGLISH
 
 
 def what_to_do(what_if: WhatIf) -> None:
@@ -46,16 +48,25 @@ def _ranking(what_if: WhatIf, advice: Advice) -> None:
         note(words.reading_note(advice))
     if advice.decision.stakes.informed_by:
         label(_("After looking"))
-        table(workspace().remember("policy", advice, lambda: words.policy_table(advice, what_if.scenario)), "policy")
+        _table_of_words("policy", advice, lambda: words.policy_table(advice, what_if.scenario))
 
 
 def _information(what_if: WhatIf, advice: Advice) -> None:
     key = (what_if.network, what_if.scenario, advice.decision.stakes)
     worth = workspace().remember("information", key, lambda: value_of_information(*key))
     label(words.information_headline(advice, worth))
-    if len(shown := words.information_table(advice, worth)):
-        table(shown, "information_worth")
+    _table_of_words("information_worth", key, lambda: words.information_table(advice, worth))
     note(_("What a lever can change cannot be seen before acting, and is left out."))
+
+
+def _table_of_words(name: str, key: object, make: Callable[[], pd.DataFrame]) -> None:
+    """A table that comes with its headings worded. Its CSV file keeps the English ones in any language."""
+    shown = workspace().remember(name, key, make)
+    is_english = language() == ENGLISH
+    if len(shown):
+        with in_language(ENGLISH):
+            columns = workspace().remember(name if is_english else f"{name} in English", key, make).columns
+        table(shown.set_axis(columns, axis=1), name, columns=dict(zip(columns, shown.columns, strict=True)))
 
 
 def _segments(what_if: WhatIf, asked: Scenario, advice: Advice | None) -> None:

@@ -20,7 +20,8 @@ def _local_parents(size: int, rng: Rng) -> list[tuple[int, ...]]:
 
 def _hub_parents(size: int, rng: Rng) -> list[tuple[int, ...]]:
     """A variable with children is likelier to get more, as a disease has symptoms."""
-    appeal, parents = np.ones(size), [()]
+    appeal = np.ones(size)
+    parents: list[tuple[int, ...]] = [()]
     for child in range(1, size):
         count = min(child, rng.choice([0, 1, 1, 1, 2, 2, 3]))
         chosen = rng.choice(child, count, replace=False, p=appeal[:child] / appeal[:child].sum())
@@ -40,7 +41,7 @@ def _curve(shape: list[int], states: int, rng: Rng) -> Table:
 
 def _rule(shape: list[int], states: int, rng: Rng) -> Table:
     """Nearly or wholly a function of the parents."""
-    return np.eye(states)[rng.integers(states, size=shape)] + rng.choice([0, 0.002, 0.03] if shape else [1])
+    return np.asarray(np.eye(states)[rng.integers(states, size=shape)] + rng.choice([0, 0.002, 0.03] if shape else [1]))
 
 
 def _sparse(shape: list[int], states: int, rng: Rng) -> Table:

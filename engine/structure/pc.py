@@ -10,6 +10,7 @@ from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 from engine.model.graph import Arc, is_ancestor
@@ -101,13 +102,23 @@ class _Tests:
         return chain.from_iterable(joblib.Parallel(require="sharedmem")(calls))
 
     def _of_one(self, scorer: FamilyScorer, x: int, others: Variables, sets: Sets) -> list[_Separation]:
-        return [found for given in sets for found in self._independent(scorer, x, others, given)]
+        """For each of the others that some set separates from x, the set that does it best."""
+        found: dict[int, _Separation] = {}
+        for given in reversed(list(sets)):  # Of equally good sets, the last is kept.
+            for y, g_squared, p_value in self._candidates(scorer, x, others, given):
+                to_beat = found[y].p_value if y in found else self._alpha
+                # Fewer degrees only lower a p-value, so only a test that could win needs its empty cells counted.
+                if given and p_value > to_beat:
+                    degrees = _occupied_degrees(scorer.counts(y, (*given, x)) > 0)
+                    p_value = scipy.special.chdtrc(max(degrees, 1), g_squared)
+                if p_value > to_beat:
+                    found[y] = _Separation(x, y, p_value, given)
+        return list(found.values())
 
-    def _independent(
+    def _candidates(
         self, scorer: FamilyScorer, x: int, others: Variables, given: tuple[int, ...]
-    ) -> Iterator[_Separation]:
-        from scipy.special import chdtrc  # Slow to import, and no other search needs it.
-
+    ) -> Iterator[tuple[int, float, float]]:
+        """Those of `others` that pass for independent of x if no cell is empty, each with its G² and p-value."""
         self._progress.check()
         states = self._rows.states
         cells = math.prod(states[v].item() for v in (x, *given))
@@ -122,13 +133,9 @@ class _Tests:
             return
         others, degrees = others[testable], degrees[testable]
         g_squared = 2 * self._gains(scorer, x, others, given).clip(min=0) / self._criterion.unit / self._stretch
-        p_values = chdtrc(np.maximum(degrees, 1), g_squared)
+        p_values = scipy.special.chdtrc(np.maximum(degrees, 1), g_squared)
         for index in np.flatnonzero(p_values > self._alpha):
-            y, p_value = int(others[index]), float(p_values[index])
-            if given:  # Fewer degrees only lower a p-value, so only these tests need their empty cells counted.
-                p_value = chdtrc(max(_occupied_degrees(scorer.counts(y, (*given, x)) > 0), 1), g_squared[index])
-            if p_value > self._alpha:
-                yield _Separation(x, y, p_value, given)
+            yield int(others[index]), float(g_squared[index]), float(p_values[index])
 
     def _gains(self, scorer: FamilyScorer, x: int, others: Variables, given: tuple[int, ...]) -> NDArray[np.int64]:
         """One count serves all the tests. But it reads every variable, so on a long table a few are quicker alone."""

@@ -44,20 +44,29 @@ def link_sign(network: Network, parent: str, child: str, effective_rows: float |
 
 
 def sign_of_counts(counts: Floats, worth: float = 1) -> int:
-    """From rows by [step up the parent, rank of the child]. Each row is `worth` that much of an independent one."""
-    counts = counts[counts.sum(axis=1) > 0]
-    if len(counts) < 2 or np.count_nonzero(counts.sum(axis=0)) < 2:
+    """From rows by [step up the parent, rank of the child]. Each row is `worth` that much of an independent one.
+
+    A link may point either way, and a J seen from its side is a steady rise, so the trend must hold from both ends.
+    """
+    counts = counts[counts.sum(axis=1) > 0][:, counts.sum(axis=0) > 0]
+    if min(counts.shape) < 2:
         return 0
-    rows, total = counts.sum(axis=1), counts.sum()
-    steps, ranks = _scores(rows / total), _scores(counts.sum(axis=0) / total)
+    total = counts.sum()
+    steps, ranks = _scores(counts.sum(axis=1) / total), _scores(counts.sum(axis=0) / total)
     correlation = steps @ counts @ ranks / total  # Spearman's.
     if abs(correlation) * np.sqrt(total) < max(CLEAR, DOUBTFUL / np.sqrt(worth)):
         return 0
     sign = 1 if correlation > 0 else -1
-    means = sign * counts @ ranks / rows
+    return 0 if _turns_back(counts, sign * ranks) or _turns_back(counts.T, sign * steps) else sign
+
+
+def _turns_back(counts: Floats, scores: Floats) -> bool:
+    """Whether the mean score of the columns clearly falls anywhere on the way down the rows."""
+    rows = counts.sum(axis=1)
+    means = counts @ scores / rows
     falls = np.triu(means[:, None] - means)  # From each step to each later one.
     errors = np.sqrt(1 / rows[:, None] + 1 / rows)
-    return 0 if (falls > np.maximum(DOUBTFUL * errors, SLIGHT * np.ptp(means))).any() else sign
+    return bool((falls > np.maximum(DOUBTFUL * errors, SLIGHT * np.ptp(means))).any())
 
 
 def _scores(shares: Floats) -> Floats:

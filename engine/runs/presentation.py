@@ -39,12 +39,17 @@ class Presentation(Checked):
         return changed
 
     def carried_to(self, variables: Collection[str]) -> Self:
-        """What applies to another run with these variables. The name stays with the run that was given it."""
+        """What applies to another run with these variables. The name stays with the run that was given it.
+
+        A short name that is now the name of a variable is dropped.
+        """
         offered = [name for name in self.variables if name in variables]
         same_subject = self.target in variables if self.target else bool(offered or not self.variables)
         question = {"title": self.title, "target": self.target, "state": self.state, "scale": self.scale}
         return self.of(
             **(question if same_subject else {}),
             variables=offered if same_subject else (),
-            short_names={name: short for name, short in self.short_names.items() if name in variables},
+            short_names={
+                name: short for name, short in self.short_names.items() if name in variables and short not in variables
+            },
         )

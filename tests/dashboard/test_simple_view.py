@@ -111,3 +111,8 @@ def test_the_title_goes_on_only_to_a_run_with_its_target():
     chosen = Presentation(title="Fire", target="fire", state="yes", variables=("wind", "rain"))
     assert chosen.carried_to(["fire", "wind"]) == chosen.but(variables=["wind"])
     assert chosen.carried_to(["wind", "rain"]) == Presentation()
+
+
+def test_a_short_name_gives_way_to_a_new_variable_of_that_name():
+    chosen = Presentation(short_names={"wind_ms": "wind", "rain_mm": "rain"})
+    assert chosen.carried_to(["wind_ms", "rain_mm", "wind"]).short_names == {"rain_mm": "rain"}

@@ -25,6 +25,13 @@ def test_only_a_steady_trend_has_a_sign(shape, expected):
     assert sign({"x": x, "y": shape(x) + noise / 2}) == expected
 
 
+def test_a_curve_that_turns_has_no_sign_whichever_way_its_link_points():
+    chance = np.random.default_rng(5)
+    warmth = chance.uniform(-1.2, 2, ROWS)
+    growth = warmth**2 + 0.3 * chance.normal(size=ROWS)
+    assert sign({"x": warmth, "y": growth}) == sign({"x": growth, "y": warmth}) == 0
+
+
 def test_categories_need_an_order():
     chance = np.random.default_rng(1)
     step = chance.integers(3, size=ROWS)

@@ -62,8 +62,8 @@ class OrderSearch:
         last_round, end = self._rounds + budget.rounds, self._work + budget.work
         chain = new_chain(self.best.parents, self._rng)
         while True:
-            self._run(chain, Budget(last_round - self._rounds, end))
-            self._take_from(result_of(chain.best_families, ()), f"perturbation {self._rounds}")
+            best_round = self._run(chain, Budget(last_round - self._rounds, end))
+            self._take_from(result_of(chain.best_families, ()), f"perturbation {best_round}")
             if self._rounds >= last_round or self._work >= end:
                 return
             # Without a surcharge, a descent can find large families that strong links would have ruled out.
@@ -96,18 +96,19 @@ class OrderSearch:
         self._finish_descent(chain)
         return result_of(chain.best_families, ())
 
-    def _run(self, chain: Chain, budget: Budget) -> None:
-        """Until the budget is spent, or the chain has long found nothing better."""
+    def _run(self, chain: Chain, budget: Budget) -> int:
+        """Until the budget is spent, or the chain has long found nothing better. Returns the round of its best."""
         state, patience = chain.state[0], 20 + 4 * len(chain.order)
-        best, until = int(state["best"]), budget
-        while not advance(self._scorer, chain, until):
+        best, best_round, until, spent = int(state["best"]), 0, budget, False
+        while not spent:
             self._progress.check()
+            spent = advance(self._scorer, chain, until)
             if state["best"] > best:
-                best, until = (
-                    int(state["best"]),
-                    budget._replace(rounds=min(budget.rounds, int(state["rounds"]) + patience)),
-                )
+                best, best_round = int(state["best"]), int(state["rounds"])
+                until = budget._replace(rounds=min(budget.rounds, best_round + patience))
+        earlier = self._rounds
         self._rounds += int(state["rounds"])
+        return earlier + best_round
 
     def _take_from(self, other: SearchResult, action: str) -> None:
         if other.parents == self.best.parents:

@@ -14,6 +14,7 @@ from benchmarks.protocol import class_distance, draw, learn
 from engine.model.graph import arcs
 from engine.progress import Progress
 from engine.structure.crossing import cross
+from engine.structure.descent import Budget
 from engine.structure.order_search import OrderSearch
 from engine.structure.result import SearchResult
 from engine.structure.scores import FamilyScorer
@@ -67,6 +68,22 @@ def test_crossed_descents_reach_the_true_score_of_a_long_chain_of_sums():
     search.begin()
     search.cross_descents(10**10)
     assert search.best.score >= scored(scorer_of(table), truth).score
+
+
+def test_the_trace_names_the_perturbation_that_found_the_better_graph():
+    codes = np.random.default_rng(0).integers(2, size=(12, 1000))
+    codes[7] = codes[2] ^ codes[5]
+    problem = naive.search(naive.table_of(codes), score="sparse-aic").problem
+
+    def perturbed(rounds):
+        search = OrderSearch(problem, np.random.default_rng(0), rounds, Progress())
+        search.begin()
+        search.perturb(Budget(rounds, 10**10), afresh=False)
+        return search.best
+
+    best = perturbed(100)
+    number = int(best.trace[-1].action.removeprefix("perturbation "))
+    assert perturbed(number - 2).score < perturbed(number).score == best.score
 
 
 def test_a_large_table_that_is_mostly_empty_is_affordable():

@@ -23,10 +23,11 @@ def arrows_against_outcomes(variables: Sequence[Variable], rows: Rows, settings:
     """
     names = [variable.name for variable in variables]
     barred = np.zeros((len(names), len(names)), np.bool_)
-    if settings.responses_last:
-        responses = np.array([variable.role == "response" for variable in variables])
+    responses = np.array([variable.role == "response" for variable in variables])
+    if settings.responses_last and responses.any():
+        scorer = FamilyScorer(rows, criterion_for("sparse-aic", rows))  # Its prices take a look at every pair.
         for response in np.flatnonzero(responses).tolist():
-            barred[:, response] = ~responses & ~_clear_effects(rows, response)
+            barred[:, response] = ~responses & ~_clear_effects(scorer, response)
     if settings.target is not None:
         target = names.index(settings.target)
         barred[:, target] = settings.target_is == "outcome"
@@ -39,13 +40,12 @@ def arrows_against_outcomes(variables: Sequence[Variable], rows: Rows, settings:
     return barred
 
 
-def _clear_effects(rows: Rows, cause: int) -> Flags:
+def _clear_effects(scorer: FamilyScorer, cause: int) -> Flags:
     """The variables that the data show to be effects of `cause`, by a v-structure.
 
     Such a variable depends on `cause` and on a third, and those two are independent until it is known.
     """
-    criterion = criterion_for("sparse-aic", rows)
-    scorer, effects = FamilyScorer(rows, criterion), np.zeros(len(rows.states), np.bool_)
+    criterion, effects = scorer.criterion, np.zeros(len(scorer.rows.states), np.bool_)
     alone = scorer.gains(cause, (), grow=True)[1]
     independent = alone + criterion.link_prices + criterion.link_prices[cause] < CHANCE_GAIN * criterion.unit
     for other in np.flatnonzero(alone > 0).tolist():

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import engine
 from engine import InputError
 from engine.data import Encoded
 from engine.model.graph import arcs
+from engine.structure import outcomes
 from tests import naive
 
 
@@ -61,6 +63,13 @@ def test_edges_lead_into_responses_and_between_them():
     assert set(children(found, 1) + children(found, 2)) <= {1, 2}
     assert len(arcs(naive.solve(table, responses_last=False).parents)) == 3
     assert len(arcs(naive.solve(table, preset="classic").parents)) == 3
+
+
+@pytest.mark.parametrize(("responses", "times"), [((), 0), ((1, 2, 3), 1)])
+def test_links_are_priced_once_for_all_the_responses(responses, times):
+    with mock.patch.object(outcomes, "criterion_for", wraps=outcomes.criterion_for) as pricing:
+        naive.search(with_responses(chain(), *responses))
+    assert pricing.call_count == times
 
 
 def test_a_v_structure_overrules_a_role_but_not_a_target():

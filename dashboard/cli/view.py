@@ -15,4 +15,6 @@ from dashboard.cli.serve import launch, server_options
 @server_options
 def view(run: Path, with_maps: bool, **options: Any) -> None:
     """Serve one saved RUN read-only: what-if and the report, with no files and no rows."""
-    launch(None, open_saved(run).without_rows(maps=with_maps), **options)
+    from dashboard.widgets.simple.viewers import for_viewers
+
+    launch(None, for_viewers(open_saved(run), with_maps), **options)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import copy
 import graphlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -29,6 +29,9 @@ from engine.model.encoded import Counts
 from engine.model.estimation import Estimation, Estimator
 from engine.model.graph import Arc, Parents, arcs, markov_blanket, topological_order
 from engine.text import _
+
+if TYPE_CHECKING:
+    from engine.inference.rows import Matches, QuestionKey
 
 STRENGTH_CASES = 10_000
 
@@ -73,6 +76,7 @@ class Network:
     """
 
     _find_directions: Callable[[], Directions] | None = None
+    kept_matches: Mapping[QuestionKey, Matches] | None = None
 
     def __init__(
         self,
@@ -111,6 +115,12 @@ class Network:
         estimation = self.estimation and disclosure.without_rows(self.estimation)
         variables = [variable.without_rare_values() for variable in self.variables]
         return Network(variables, self.parents, self.tables, estimation, self.reversible)
+
+    def with_matches(self, matches: Mapping[QuestionKey, Matches]) -> Network:
+        """The same network, which knows the matching rows of these questions though it holds no rows."""
+        twin = copy.copy(self)
+        twin.kept_matches = matches
+        return twin
 
     def with_directions(self, find: Callable[[], Directions]) -> Network:
         """The same network, whose `directions` are worked out by `find` when they are first needed."""

@@ -53,6 +53,19 @@ class Matches(NamedTuple):
         return wilson_interval(self.hits / self.rows, self.worth)
 
 
+class QuestionKey(NamedTuple):
+    """A question apart from its network, whatever the order of its findings."""
+
+    given: Given
+    target: int
+    states: range
+
+
+def key_of(question: Question) -> QuestionKey:
+    given = question.given._replace(findings=tuple(sorted(question.given.findings)))
+    return QuestionKey(given, question.target, range(question.asked.start, question.asked.stop))
+
+
 def wilson_interval(share: float, rows: float) -> tuple[float, float]:
     widened = rows + Z_90**2
     middle = (share * rows + Z_90**2 / 2) / widened
@@ -80,6 +93,8 @@ def with_a_value(question: Question, selected: Flags | None) -> Flags | None:
 
 
 def count_matches(question: Question) -> Matches | None:
+    if kept := question.network.kept_matches:
+        return kept.get(key_of(question))
     rows, selected = question.network.data, with_a_value(question, matching(question.network, question.given))
     if rows is None or selected is None:
         return None

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,8 @@ import pytest
 
 import engine
 from dashboard.server import hosting
-from engine.inference import Scenario, distinct_influences
+from dashboard.widgets.simple.viewers import for_viewers
+from engine.inference import Scenario, ask, distinct_influences
 from engine.runs import Presentation
 from sample_data import ASIA_NETWORK, SAMPLES
 
@@ -86,6 +88,35 @@ def test_a_viewer_is_warned_of_rare_cases_without_seeing_their_count(site, new_t
     assert "13 " not in " ".join([rare["basis"], *rare["details"]])
     common = shown(new_tab("simple", ask=link(target="wet", findings={"soil": "sand"})))["answer"]
     assert not common["cautions"] and common["basis"] == "Not checked against matching rows."
+
+
+def test_a_viewer_gets_the_figure_of_rows_that_overrule_the_network(site, new_tab, monkeypatch):
+    kinds = {"soil": ["bog", "bog", "sand", "sand", "rock"], "shade": ["no", "yes", "no", "yes", "yes"]}
+    kinds |= {"wet": ["yes", "no", "no", "yes", "yes"], "slope": ["flat", "steep", "steep", "flat", "flat"]}
+    rows = pd.DataFrame(kinds).loc[np.repeat(range(5), [200, 200, 200, 200, 19])]
+    run = engine.learn(rows, graph=[("slope", "shade")], target="wet")
+    run = replace(run, presentation=Presentation(target="wet", state="yes", variables=("soil", "shade")))
+    run.scenarios["Flat bogs"] = Scenario(findings={"slope": "flat", "soil": "bog"})
+    viewed = for_viewers(run, maps=False)
+    assert not viewed.has_rows and viewed.network().data is None
+    monkeypatch.setattr(hosting, "site", hosting.Site(None, viewed=viewed))
+    for findings in ({"shade": "no", "soil": "bog"}, run.scenarios["Flat bogs"].findings):
+        question = Scenario(target="wet", state="yes", findings=findings)
+        answer = shown(new_tab("simple", ask=question.to_json()))["answer"]
+        assert answer["chance"] == 1 and answer["details"][0] == ask(run.network(), question).sentence
+    for section in ("changed", "matters", "scenarios"):
+        assert not new_tab("inference", ask=question.to_json(), section=section).exception
+    for findings in ({"soil": "rock"}, {"slope": "steep"}):  # Too few rows to pass on, and not among the controls.
+        question = Scenario(target="wet", state="yes", findings=findings)
+        assert ask(run.network(), question).rows_disagree
+        assert ask(viewed.network(), question).matching_rows is None
+
+
+def test_a_run_is_viewed_though_one_scale_lacks_the_state_asked_about():
+    fine = pd.DataFrame({"cover": ["bog", "heath", "wood"] * 60, "wet": ["yes", "no", "no"] * 60})
+    run = engine.learn({"fine": fine, "coarse": fine[fine["cover"] != "heath"]})
+    run = replace(run, presentation=Presentation(target="cover", state="heath", scale="fine"))
+    assert for_viewers(run, maps=False).scales == run.scales
 
 
 def test_the_title_holds_at_every_scale(space, open_page):

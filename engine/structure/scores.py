@@ -89,7 +89,7 @@ def _with_sparse_prices(criterion: Criterion, rows: Rows) -> Criterion:
     """A link must stand out from all the pairs. One of a variable that has such a link is likelier, and costs less."""
     count, log_rows = len(rows.states), math.log(max(rows.worth, 1))
     first = math.log(count) + max(log_rows / 2, math.log(2 * count))
-    later = math.log(count) + log_rows / 4
+    later = math.log(count) + max(log_rows / 4, math.log(count) / 2)
     strict = criterion._replace(
         least_share=EMPTY_CELL_SHARE,
         link_prices=np.full(count, round(first / 2 * criterion.unit)),

@@ -104,5 +104,5 @@ def test_a_first_link_must_stand_out_from_all_the_pairs_of_a_wide_table():
     criterion = naive.search(naive.table_of(codes), score="sparse-aic").problem.criterion
     prices = 2 * criterion.link_prices / criterion.unit
     assert prices[2:] == pytest.approx(math.log(2 * 100**2))
-    assert prices[:2] == pytest.approx(math.log(100) + math.log(500) / 4)
+    assert prices[:2] == pytest.approx(1.5 * math.log(100))
     assert len(engine.learn(pd.DataFrame(codes.T).add_prefix("v")).edges) == 1

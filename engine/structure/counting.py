@@ -266,7 +266,7 @@ def group_rows(rows: Rows, family: Family, cells: Cells, start: int, stop: int) 
 
 
 @inlined_kernel
-def count_cells(rows: Rows, family: Family, cells: Cells, with_lanes: bool) -> int:
+def count_cells(rows: Rows, family: Family, cells: Cells, with_lanes: bool | np.bool_) -> int:
     """Set `cells.sizes`, and return how many there are. `lanes_in` may follow if this was asked `with_lanes`."""
     if len(cells.by_lane):
         _count_long_table(rows, family, cells, with_lanes)
@@ -289,7 +289,7 @@ def _all_at_once(rows: Rows, cells: Cells, size: int) -> bool:
 
 
 @inner_kernel
-def _count_long_table(rows: Rows, family: Family, cells: Cells, with_lanes: bool) -> None:
+def _count_long_table(rows: Rows, family: Family, cells: Cells, with_lanes: bool | np.bool_) -> None:
     """Rows with survey weights are left grouped too, since their squares may be wanted."""
     size = table_size(rows.states, family)
     at_once = with_lanes and _all_at_once(rows, cells, size)
@@ -297,7 +297,7 @@ def _count_long_table(rows: Rows, family: Family, cells: Cells, with_lanes: bool
         _count_row_by_row(rows, family, cells, size, len(rows.totals) if with_lanes else 0)
         return
     if at_once:
-        count_in_blocks(rows, family, cells, cells.by_lane[: size * len(rows.totals)])
+        _count_in_blocks(rows, family, cells, cells.by_lane[: size * len(rows.totals)])
     group_rows(rows, family, cells, as_int(0), len(rows.one_hot))
 
 
@@ -344,7 +344,7 @@ def _carry(recent: NDArray[np.uint8], counts: NDArray[np.uint32]) -> None:
 
 
 @inlined_kernel
-def count_in_blocks(rows: Rows, family: Family, cells: Cells, by_cell: NDArray[np.uint32]) -> None:
+def _count_in_blocks(rows: Rows, family: Family, cells: Cells, by_cell: NDArray[np.uint32]) -> None:
     """`count_lanes` for every cell, one after another in `by_cell`.
 
     One cell's rows lie all over a long table, so fetching them cell by cell would wait on memory for each.

@@ -91,7 +91,7 @@ class StratifiedTests:
 def _add_strata(rows: Rows, family: Family, cells: Cells, stratum: Stratum, residuals: Residuals) -> None:
     states, lanes = residuals.excess.shape
     case = 1 / rows.parts
-    cell_count = count_cells(rows, family, cells, np.bool_(True))
+    cell_count = count_cells(rows, family, cells, np.bool_(True))  # A literal would compile the callee once more.
     for first in range(0, cell_count, states):
         size = fullest = 0
         for cell in range(first, first + states):

@@ -45,7 +45,10 @@ PLACES = {
 
 def verdicts_lead(run: "Run") -> None:
     """The finding so far, and the one button for whichever of the usual checks are still to be run."""
-    checks = run.checks
+    checks, title, job = run.checks, _("Checking the links"), workspace().job
+    if job and workspace().busy and job.title == title and not checks.bootstrap:
+        headline(_("The links are being checked."), _("Their verdicts are shown here as they come."))
+        return
     done = {"bootstrap": checks.bootstrap, "size-matched": checks.absences is not None, "settings": checks.settings}
     due = [] if run.edges.empty else [check for check in USUAL_CHECKS if not done[check]]
     finding = workspace().remember("stability headline", run, lambda: narrative.stability_headline(run))
@@ -55,7 +58,7 @@ def verdicts_lead(run: "Run") -> None:
     headline(finding, advice if due else own)
     if due:
         text = _("Finish the checks") if checks.bootstrap else _("Run the checks")
-        check_button(text, _("Checking the links"), partial(engine.check, run, due), "run_checks", "primary")
+        check_button(text, title, partial(engine.check, run, due), "run_checks", "primary")
 
 
 def verdicts(run: "Run") -> None:

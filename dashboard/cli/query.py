@@ -29,7 +29,7 @@ def _extra_options(command: Any) -> Any:
 @click.option("--target", metavar="VARIABLE[=STATE]", help="By default the run's target, else every variable.")
 @click.option("--given", multiple=True, metavar="A=a", help='A finding: a state, a raw value, or "a|b" for either.')
 @click.option("--likelihood", multiple=True, metavar="A=0.8:0.2", help="A soft finding: a weight for each state.")
-@click.option("--do", multiple=True, metavar="A=a", help="An intervention, which assumes that the arrows are causal.")
+@click.option("--do", multiple=True, metavar="A=a", help="An intervention, which assumes that the links are causal.")
 @scale_option
 @click.option("--all-scales", is_flag=True, help="Ask at every scale of the run.")
 @click.option("--drivers", is_flag=True, help="Tabulate how much each variable tells about the target at each scale.")

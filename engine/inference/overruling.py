@@ -1,6 +1,6 @@
 """The counts that overrule a network, found ahead of time for a copy that will have no rows to check against."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -12,6 +12,7 @@ from engine.inference.rows import Matches, QuestionKey, count_matches, key_of
 from engine.inference.scenario import Scenario
 
 FEWEST_ROWS = 20  # The counts of a smaller group would say too much about its members.
+FEWEST_LEFT = 5
 MOST_QUESTIONS = 3000
 MOST_ROW_VISITS = 100_000_000  # A long table is asked fewer questions, so that this takes about a second.
 
@@ -43,7 +44,22 @@ def overruling_matches(
         with suppress(InputError):  # The network can hold impossible what some rows have.
             if matches.rows >= FEWEST_ROWS and matches.contradict(asked.probability()):
                 found[key_of(asked)] = matches
-    return found
+    return _without_telling_remainders(found)
+
+
+def _without_telling_remainders(found: dict[QuestionKey, Matches]) -> dict[QuestionKey, Matches]:
+    """Leave out a group if taking it and its like from a wider one would give the counts of only a few rows."""
+    kept: dict[QuestionKey, Matches] = {}
+    taken: Counter[tuple[QuestionKey, frozenset[int]]] = Counter()  # From a wider group, by those on these variables.
+    for key in sorted(found, key=lambda key: len(key.given.findings)):
+        findings, rows = set(key.given.findings), found[key].rows
+        variables = frozenset(variable for variable, _ in findings)
+        wider = [own for own in kept if own.target == key.target and findings.issuperset(own.given.findings)]
+        remainders = [kept[own].rows - taken[own, variables] - rows for own in wider]
+        if not any(0 < remainder < FEWEST_LEFT for remainder in remainders):
+            kept[key] = found[key]
+            taken.update(dict.fromkeys([(own, variables) for own in wider], rows))
+    return kept
 
 
 def _saved(network: Network, scenarios: Iterable[Scenario]) -> Iterator[Counted]:

@@ -13,6 +13,7 @@ import engine
 from dashboard.server import hosting
 from dashboard.widgets.simple.viewers import for_viewers
 from engine.inference import Scenario, ask, distinct_influences
+from engine.inference.overruling import overruling_matches
 from engine.runs import Presentation
 from sample_data import ASIA_NETWORK, SAMPLES
 
@@ -147,3 +148,13 @@ def test_the_title_goes_on_only_to_a_run_with_its_target():
 def test_a_short_name_gives_way_to_a_new_variable_of_that_name():
     chosen = Presentation(short_names={"wind_ms": "wind", "rain_mm": "rain"})
     assert chosen.carried_to(["wind_ms", "rain_mm", "wind"]).short_names == {"rain_mm": "rain"}
+
+
+@pytest.mark.parametrize(("odd_rows", "bog_groups"), [(2, [100, 202]), (5, [100, 100, 205])])
+def test_no_kept_counts_differ_by_only_a_few_rows(odd_rows, bog_groups):
+    kinds = {"soil": ["bog", "bog", "bog", "sand"], "shade": ["a", "b", "c", "c"], "wet": ["yes", "yes", "no", "no"]}
+    rows = pd.DataFrame(kinds).loc[np.repeat(range(4), [100, 100, odd_rows, 400])]
+    network = engine.learn(rows, graph=[("soil", "shade")]).network()
+    kept = overruling_matches(network, Scenario(target="wet", state="yes"), ["soil", "shade"])
+    bog = network.index("soil"), network.states["soil"].index("bog")
+    assert sorted(matches.rows for key, matches in kept.items() if bog in key.given.findings) == bog_groups

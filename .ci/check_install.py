@@ -20,6 +20,8 @@ assert "theme.light.primaryColor" in streamlit_options()
 os.environ["NUMBA_CACHE_DIR"] = "own_kernels"
 subprocess.run([command, "learn", SAMPLES["landscape"].path, "--out", "run"], check=True)
 subprocess.run([command, "report", "run"], check=True)
+subprocess.run([command, "report", "run", "--language", "zh", "--out", "chinese.md"], check=True)
+assert "贝叶斯网络" in Path("chinese.md").read_text(encoding="utf-8"), "The wheel did not bring its catalogue."
 assert not Path("own_kernels").exists(), "The wheel did not bring all its kernels."
 
 with subprocess.Popen([command, "--port", "0", "--no-browser"], stdout=subprocess.PIPE, text=True) as server:

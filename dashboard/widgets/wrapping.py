@@ -1,6 +1,7 @@
 """Column widths and a row height at which a table's longest texts can be read whole."""
 
 import math
+import statistics
 import unicodedata
 from collections.abc import Mapping
 from typing import Any
@@ -15,6 +16,7 @@ NARROWEST = 200
 FIGURE_WIDTH = 95
 LEAST_HEIGHT = 64  # Streamlit wraps text only in rows taller than 4 rem.
 HEADER, TABLE_HEIGHT = 38, 420
+MEASURED_ROWS = 9
 RAGGED = 1.12  # A line ends where a word does.
 
 
@@ -40,7 +42,7 @@ def wrapped(frame: pd.DataFrame, columns: Mapping[str, Any], room: int = PAGE_WI
     resized = {
         name: shown[name] | {"width": round(width)}
         for name, width in widths.items()
-        if width > LONG_TEXT or width < needs[name] or 0 < _given_width(shown[name]) < width
+        if width > LONG_TEXT or width < needs[name] or (_given_width(shown[name]) or _own_width(frame[name])) < width
     }
     options: dict[str, Any] = {"column_config": {**columns, **resized}}
     lines = max((_lines(needs[name], width) for name, width in widths.items()), default=1)
@@ -76,6 +78,12 @@ def _is_text(cells: "pd.Series[Any]", config: Mapping[str, Any] | None) -> bool:
     if config is None or config.get("type_config", {}).get("type", "text") != "text":
         return False
     return pd.api.types.infer_dtype(cells) in ("string", "categorical")
+
+
+def _own_width(cells: "pd.Series[Any]") -> float:
+    """The most that Streamlit gives a column. It measures the first rows, and ignores texts of twice their mean."""
+    widths = [_width(str(cell)) + PADDING for cell in cells.head(MEASURED_ROWS).dropna()]
+    return max((width for width in widths if width < 2 * statistics.fmean(widths)), default=0)
 
 
 def _longest(cells: "pd.Series[Any]") -> float:

@@ -26,3 +26,12 @@ def test_long_texts_wrap_within_the_room_and_keep_their_headings(text, pixels, r
 def test_a_given_width_grows_to_fit_its_text():
     options = wrapped(pd.DataFrame({"note": [QUESTION]}), {"note": {"label": "Note", "width": 60}})
     assert options["column_config"]["note"]["width"] > 570 and "row_height" not in options
+
+
+@pytest.mark.parametrize("row", [3, 15])
+def test_one_long_name_among_short_ones_is_given_its_width(row):
+    """Streamlit takes it for an outlier, or does not read that far."""
+    names = ["坡度"] * 20
+    assert wrapped(pd.DataFrame({"parent": names}), {}) == {"column_config": {}}
+    names[row] = "表层土壤有机碳含量（克每千克）"
+    assert wrapped(pd.DataFrame({"parent": names}), {})["column_config"]["parent"]["width"] > 15 * 13

@@ -24,9 +24,12 @@ from dashboard.cli import COMMANDS, main
 from dashboard.report.sheets import sheets
 from engine import narrative
 from engine.inference import Scenario, ask
+from engine.inference.wording import named
+from engine.knowledge.opinions import place_opinions
 from engine.model.variable import Variable
 from engine.narrative.blocks import Code
 from engine.narrative.knowledge import explain_knowledge
+from engine.settings.knowledge import Opinion
 from engine.text import in_language, in_this_language, joined, language, paragraph, pgettext
 from engine.text.catalogue import catalogue_path
 from engine.text.networks import network_title
@@ -244,3 +247,35 @@ def test_an_opinion_and_nameless_data_are_reported_in_chinese():
         text = narrative.to_markdown([narrative.write_report(run)[0], *explain_knowledge(run, run.scale())])
     assert "降雨 = " in text
     assert not latin_words(text)
+
+
+def test_chinese_names_are_set_apart_and_conditions_joined_as_conditions(run):
+    """Unquoted, a name such as 是否放牧 reads as a part of the sentence."""
+    about = Scenario(target="侵蚀", findings={"放牧": "重", "土壤": "沙土"})
+    assert named("是否放牧") == "是否放牧"
+    with in_language("zh"):
+        assert (named("是否放牧"), named("NDVI")) == ("“是否放牧”", "NDVI")
+        assert re.search("放牧 = 重 且土壤 = 沙土|土壤 = 沙土 且放牧 = 重", ask(run.network(), about).sentence)
+        assert not re.search("。 [^|]", narrative.to_markdown(narrative.write_report(run, about=about)))
+
+
+def test_a_question_can_be_typed_on_a_chinese_keyboard(run, saved):
+    lowest = run.network().variable("降雨").states[0]
+
+    def answer(*arguments):
+        return json.loads(CliRunner().invoke(main, ["query", saved, "--language=zh", "--json", *arguments]).output)
+
+    typed = answer(
+        "--target", "放牧＝重", "--given", "土壤＝沙土，黏土", "--given", f"降雨={lowest.replace(' to ', '至')}"
+    )
+    assert typed == answer("--target", "放牧=重", "--given", "土壤=沙土,黏土", "--given", f"降雨={lowest}")
+
+
+def test_refusals_list_the_states_as_they_are_shown(run):
+    network = run.network()
+    opinion = Opinion.of(variable="降雨", chances={"1 to 2": 1})
+    with in_language("zh"):
+        refusals = list(place_opinions([network.variable("降雨")], [()], [opinion]).idle.values())
+        with pytest.raises(engine.InputError) as refused:
+            ask(network, Scenario(target="侵蚀", findings={"降雨": {"500": 0.5}}))
+    assert [(" 至 " in text, latin_words(text)) for text in [*refusals, str(refused.value)]] == [(True, set())] * 2

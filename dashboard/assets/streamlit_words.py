@@ -25,7 +25,7 @@ _TEXTS = {
         N_context("streamlit", "Press {value} to apply"),
         N_context("streamlit", "Press {value} to submit form"),
     ),
-    '[data-testid="stSelectboxVirtualDropdown"], [data-testid="stMultiSelectDropdown"]': (
+    '[role=listbox][data-empty], [role=option][data-key^="__"]': (  # The other options are users' text.
         N_context("streamlit", "No results"),
         N_context("streamlit", "Select all"),
         N_context("streamlit", "Select {value} matches"),
@@ -111,7 +111,7 @@ _TEXTS = {
         N_context("streamlit", "{value} results"),
     ),
 }
-_CONTROLS = "button, input, nav, img, [role=toolbar], [role=group], [role=menu], [role=progressbar]"
+_CONTROLS = "button, input, nav, section, img, [role=toolbar], [role=group], [role=menu], [role=progressbar]"
 _ATTRIBUTES = (
     N_context("streamlit", "Choose an option"),
     N_context("streamlit", "Choose options"),
@@ -144,6 +144,7 @@ _ATTRIBUTES = (
     N_context("streamlit", "Copy to clipboard"),
     N_context("streamlit", "Scroll tabs left"),
     N_context("streamlit", "Scroll tabs right"),
+    N_context("streamlit", "Sidebar"),
     N_context("streamlit", "Expand sidebar"),
     N_context("streamlit", "Collapse sidebar"),
     N_context("streamlit", "Navigate to home page"),

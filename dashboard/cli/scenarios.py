@@ -13,6 +13,9 @@ from engine.inference import Network, Scenario, move_scenario
 from engine.storage import edit_scenarios
 from engine.text import _, listed
 
+# Each also as a Chinese keyboard types it.
+_EQUALS, _BAR, _COMMA, _BETWEEN_WEIGHTS = map(re.compile, ("[=＝]", "[|｜]", "[,，、]", "[:,：，]"))
+
 
 class Typed(NamedTuple):
     target: str | None
@@ -28,7 +31,7 @@ class Typed(NamedTuple):
         if self.scale and start:
             scenario = move_scenario(network_of(source, start.scale), network, start)
         scenario = scenario.but(scale=self.scale or scenario.scale)
-        if self.target and ("=" not in self.target or self.target in network.names):
+        if self.target and (not _EQUALS.search(self.target) or self.target in network.names):
             scenario = scenario.but(target=network.variable(self.target).name, state=None)
         elif self.target:
             variable, state = split(network, self.target)
@@ -85,7 +88,7 @@ def save(source: "engine.Run | Network", folder: Path, name: str, scenario: Scen
 
 def split(network: Network, text: str) -> tuple[Variable, str]:
     """NAME=VALUE, either of which may itself hold an equals sign."""
-    pairs = [(text[: sign.start()].strip(), text[sign.end() :].strip()) for sign in re.finditer("=", text)]
+    pairs = [(text[: sign.start()].strip(), text[sign.end() :].strip()) for sign in _EQUALS.finditer(text)]
     if not pairs:
         raise InputError(_('Write "{text}" as VARIABLE=VALUE.', text=text))
     name, value = next((pair for pair in pairs if pair[0] in network.names), pairs[0])
@@ -98,17 +101,17 @@ def _states(variable: Variable, text: str) -> str | list[str]:
     with suppress(InputError):
         find_state(variable, text)
         return text
-    return [part.strip() for part in re.split(r"\|" if variable.numeric or "|" in text else ",", text)]
+    return [part.strip() for part in (_BAR if variable.numeric or _BAR.search(text) else _COMMA).split(text)]
 
 
 def _weights(variable: Variable, text: str) -> dict[str, float]:
     try:
-        return dict(zip(variable.states, map(float, re.split("[:,]", text)), strict=True))
+        return dict(zip(variable.states, map(float, _BETWEEN_WEIGHTS.split(text)), strict=True))
     except ValueError:
         raise InputError(
             _(
                 "Give {name} one likelihood for each of {states}, with colons between.",
                 name=variable.name,
-                states=listed(variable.states, 40),
+                states=listed(variable.labels, 40),
             )
         ) from None

@@ -52,7 +52,7 @@ def is_soft(finding: int | Weights) -> bool:
 
 def _likelihoods(variable: Variable, given: Mapping[Any, Any]) -> Weights:
     weights: dict[int, float] = {}
-    name, states = variable.name, joined(variable.states, len(variable.states))
+    name, states = variable.name, joined(variable.labels, len(variable.states))
     for label, value in given.items():
         try:
             weight = float(value)

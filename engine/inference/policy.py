@@ -17,7 +17,7 @@ from engine.inference.scenario import Scenario
 from engine.inference.stakes import Stakes
 from engine.inference.wording import describe_finding, describe_intervention, named
 from engine.libraries import pd
-from engine.text import N_, _, joined
+from engine.text import N_, _, all_of, joined
 
 MOST_SITUATIONS = 4096
 MOST_OPTIONS = 81  # Of more plans, a look chooses among the single actions and the best few combinations.
@@ -122,7 +122,7 @@ def describe_plan(network: Network, plan: Plan) -> str:
 def _describe_seen(network: Network, seen: Sequence[int], states: Sequence[int]) -> str:
     variables = [network.variables[v] for v in seen]
     findings = [describe_finding(own, own.states[state]) for own, state in zip(variables, states, strict=True)]
-    return joined(findings, len(findings))
+    return all_of(findings, len(findings))
 
 
 def _seen_first(decision: Decision) -> list[int]:

@@ -22,7 +22,7 @@ from engine.inference.scenario import Finding, Scenario
 from engine.inference.wording import describe_finding, joined_bins
 from engine.model.encoded import Encoded
 from engine.model.weights import Weights, count_cases, deal_cases
-from engine.text import joined
+from engine.text import all_of
 
 DEPTH = 3
 EACH_SIDE = 3
@@ -215,4 +215,4 @@ def _described(question: Question, profile: Profile) -> Segment:
         chance = question._replace(given=given).probability()
     except ImpossibleEvidence:
         size, chance = 0.0, math.nan
-    return Segment(findings, joined(labels), chance > question.probability(), size, chance)
+    return Segment(findings, all_of(labels), chance > question.probability(), size, chance)

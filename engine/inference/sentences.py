@@ -9,7 +9,7 @@ from engine.inference.question import Question, labelled
 from engine.inference.rows import Matches, count_matches, expected_rows
 from engine.inference.tables import SPARSE_ROWS
 from engine.inference.wording import amount, describe_state, named, percent, rounded_rows
-from engine.text import N_, N_plural, _, joined, ngettext, paragraph
+from engine.text import N_, N_plural, _, all_of, joined, ngettext, paragraph
 
 WELL_COVERED = 0.8  # If fewer rows than this have a like among those that match an intervention, the answer says so.
 FURTHER = 0.05  # Beside the rows' own interval, a range over directions is given only if it adds this much.
@@ -91,8 +91,8 @@ def headline(answer: Answer, after: Question, before: Question) -> str:
         for v, state in interventions
     )
     values = {
-        "findings": joined(describe_state(variables[v], labelled(variables[v], own)) for v, own in findings),
-        "settings": joined(settings),
+        "findings": all_of(describe_state(variables[v], labelled(variables[v], own)) for v, own in findings),
+        "settings": all_of(settings),
         "causes": joined(named(variables[v].name) for v, _state in interventions),
         "target": named(answer.target),
         "outcome": describe_state(variables[after.target], answer.state),

@@ -43,7 +43,7 @@ def check_table(family: Sequence[Variable], values: Any) -> Floats:
     totals = table.sum(axis=-1)
     worst = np.unravel_index(np.abs(totals - 1).argmax(), totals.shape)
     if abs(totals[worst] - 1) > ROUNDING:
-        given = joined(f"{parent.name} = {parent.states[s]}" for parent, s in zip(family, worst, strict=False))
+        given = joined(f"{parent.name} = {parent.labels[s]}" for parent, s in zip(family, worst, strict=False))
         template = N_("The probabilities of {name} given {given} sum to {total:g}, not 1.")
         if not given:
             template = N_("The probabilities of {name} sum to {total:g}, not 1.")

@@ -51,7 +51,12 @@ def rounded_rows(rows: float) -> int:
 
 
 def named(name: str) -> str:
-    """A name as it stands in a sentence: in quotes, unless it is one plain word."""
+    """A name as it stands in a sentence: in quotes, unless it is one plain word that spaces set apart."""
+    return f"“{name}”" if language() != ENGLISH and not name.isascii() else _beside_state(name)
+
+
+def _beside_state(name: str) -> str:
+    """Its state shows where a name ends, in any language."""
     return name if re.fullmatch(r"\w+", name) else f"“{name}”"
 
 
@@ -84,7 +89,7 @@ def describe_finding(name: Variable | str, finding: Finding) -> str:
 
 def describe_state(variable: Variable, finding: Finding) -> str:
     """A finding within a sentence. A range of numbers is placed among the others: "high income (40 to 90)"."""
-    name = named(variable.name)
+    name = _beside_state(variable.name)
     if not (variable.binned and variable.cuts and isinstance(finding, str) and (ends := RANGE.fullmatch(finding))):
         return describe_finding(name, shown_finding(variable, finding))
     place = variable.states.index(finding) if finding in variable.states else -1

@@ -96,7 +96,7 @@ def _state(variable: Variable, label: str) -> int:
     """A category that has since joined a group is not that group."""
     (state,) = state_of_labels(Variable(variable.name, variable.states), [label])
     if state == UNOBSERVED:
-        known = {"name": variable.name, "state": listed([label]), "states": listed(variable.states)}
+        known = {"name": variable.name, "state": listed([variable.label(label)]), "states": listed(variable.labels)}
         raise InputError(_("{name} has no state {state}. Its states are {states}.", **known))
     return state
 

@@ -15,7 +15,7 @@ from engine.inference.wording import amount, describe_state, named, percent
 from engine.maps.cells import Cells
 from engine.maps.layers import RIGHT, LayerName, layer, observed_values, without_scenario
 from engine.maps.map import Findings, Map
-from engine.text import N_, _, joined, ngettext, paragraph
+from engine.text import N_, _, all_of, joined, ngettext, paragraph
 
 Ask = Callable[[Network, Scenario], Answer]
 
@@ -111,7 +111,7 @@ def _worded(found: Map, findings: Findings) -> str:
     if len(findings) > MOST_NAMED:
         return ngettext("this {count} finding", "these {count} findings", len(findings))
     variables = found.cells.network.variables
-    return joined(describe_state(variables[v], labelled(variables[v], own)) for v, own in findings.items())
+    return all_of(describe_state(variables[v], labelled(variables[v], own)) for v, own in findings.items())
 
 
 def _total(found: Map) -> Caption:
@@ -157,7 +157,7 @@ def _change(found: Map) -> Caption:
     )
     sentence = _(
         _CHANGES[scope][trend],
-        settings=joined(settings),
+        settings=all_of(settings),
         findings=_worded(found, roles.choosing),
         assumed=_worded(found, roles.assumed),
         outcome=_outcome(found),

@@ -14,7 +14,7 @@ from engine.narrative.neighbours import weigh_link
 from engine.narrative.phrases import OBSERVATIONAL, at_scale, being, names_of
 from engine.runs import Run
 from engine.stability.verdicts import meaning, share
-from engine.text import N_, _, joined, paragraph
+from engine.text import N_, _, all_of, joined, paragraph
 
 LONG_NAME = 40  # A longer name is not repeated within a sentence.
 GAIN = N_(
@@ -88,7 +88,7 @@ def _shares(network: Network, contrast: Contrast, parent: str, child: str) -> st
             "Allowing for its other parents, it is “{state}” in {a} of rows where {parent} is “{first}”, "
             "and in {b} where that is “{last}”."
         )
-    among = joined(being(network.variable(name), own) for name, own in contrast.among)
+    among = all_of(being(network.variable(name), own) for name, own in contrast.among)
     which = named(parent) if len(parent) <= LONG_NAME else _("the latter")
     return _(template, among=among, state=state, parent=which, first=first, last=last, a=a, b=b)
 

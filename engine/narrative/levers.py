@@ -26,7 +26,7 @@ from engine.inference.wording import amount, describe_finding, describe_state, n
 from engine.libraries import pd
 from engine.narrative.blocks import Heading, Passage, Text, itemised, lead, note, tabled
 from engine.narrative.segments import segments_headline, segments_note, segments_table
-from engine.text import N_, _, joined, ngettext, paragraph, pgettext
+from engine.text import N_, _, all_of, joined, ngettext, paragraph, pgettext
 
 SHOWN_OPTIONS = 12
 SHOWN_LINKS = 3
@@ -91,7 +91,7 @@ def _values(network: Network, stakes: Stakes) -> list[str]:
         _(
             "{value} for {states}",
             value=amount(value),
-            states=joined(map(describe_finding, map(network.variable, own.variables), states)),
+            states=all_of(map(describe_finding, map(network.variable, own.variables), states)),
         )
         for own in stakes.values
         for states, value in own.rows
@@ -105,7 +105,7 @@ def advice_headline(advice: Advice) -> str:
     if findings := decision.given.findings:
         variables = decision.network.variables
         states = [describe_state(variables[v], labelled(variables[v], own)) for v, own in findings]
-        sentences.append(_("This is for cases with {findings}.", findings=joined(states)))
+        sentences.append(_("This is for cases with {findings}.", findings=all_of(states)))
     values = {"outcome": _outcome(decision), "plan": describe_plan(decision.network, best.plan if best else ())}
     sentences.append(_(_opening(decision, best), **values))
     if best is None and decision.symptoms:

@@ -116,7 +116,7 @@ def explain_report(run: Run, scale: str | None = None, about: Scenario | None = 
         *_summary(run, scale, outcomes_of(run, scale, about), scenarios_of(run, about)),
         Text(describe_shape(run, scale)),
         Text(_(READING)),
-        Text(f"{_subtitle(run)} {describe_learning(run)}"),
+        Text(paragraph([_subtitle(run), describe_learning(run)])),
         *itemised(describe_checks(run)),
     ]
 
@@ -155,7 +155,7 @@ def _summary(run: Run, scale: str, outcomes: dict[str, str], scenarios: dict[str
     findings += [update_headline(run, own) for own in run.updates if own.scale == scale][-1:]
     findings += [*blank_warning(run, scale), *look_alike_headline(run, scale)]
     if not run.edges.empty:
-        findings.append(f"{stability_headline(run)} {verdicts_of(run, next(iter(outcomes), ''))}".strip())
+        findings.append(paragraph([stability_headline(run), verdicts_of(run, next(iter(outcomes), ""))]))
 
     def placed(text: str, own_scale: str) -> str:
         return text if own_scale == scale else paragraph([text, _("This is at {scale}.", scale=own_scale)])

@@ -13,7 +13,7 @@ from engine.text.catalogue import (
     set_language,
 )
 from engine.text.note import Note
-from engine.text.phrases import free_name, joined, listed, paragraph, quoted, spell, told_apart
+from engine.text.phrases import all_of, free_name, joined, listed, paragraph, quoted, spell, told_apart
 
 __all__ = [
     "N_",
@@ -21,6 +21,7 @@ __all__ = [
     "N_plural",
     "Note",
     "_",
+    "all_of",
     "free_name",
     "in_language",
     "in_this_language",

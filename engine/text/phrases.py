@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable
 from itertools import count
 
-from engine.text.catalogue import _, ngettext
+from engine.text.catalogue import N_, N_context, _, ngettext
 
 MOST_LISTED = 6
 _WIDE_STOPS = tuple("。？！；：）")
@@ -21,16 +21,22 @@ def quoted(text: str) -> str:
 
 def joined(parts: Iterable[str], most: int = MOST_LISTED, *, either: bool = False, unshown: int = 0) -> str:
     """As in "a, b and c", "a, b or c", or "a, b and 7 more". `unshown` counts parts that were not passed."""
+    return _list(parts, most, unshown, N_("{first} or {last}") if either else N_("{first} and {last}"))
+
+
+def all_of(conditions: Iterable[str], most: int = MOST_LISTED) -> str:
+    """As `joined`, for conditions that hold together. Chinese has another "and" for those than for things."""
+    return _list(conditions, most, 0, N_context("conditions", "{first} and {last}"))
+
+
+def _list(parts: Iterable[str], most: int, unshown: int, template: str) -> str:
     shown = list(parts)
     if unshown or len(shown) > most + 1:
         unshown += len(shown[most:])
         shown[most:] = [ngettext("{count:,} more", "{count:,} more", unshown)]
     if len(shown) < 2:
         return "".join(shown)
-    first, last = _(", ").join(shown[:-1]), shown[-1]
-    if either:
-        return _("{first} or {last}", first=first, last=last)
-    return _("{first} and {last}", first=first, last=last)
+    return _(template, first=_(", ").join(shown[:-1]), last=shown[-1])
 
 
 def paragraph(parts: Iterable[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import urlencode, urljoin
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -171,3 +172,29 @@ def test_the_flag_sets_the_language_that_tabs_open_in(serve, visit, tmp_path):
     expect(page).to_have_title("Data · Bayescape")
     page.reload()
     expect(page.get_by_role("button", name="Open this sample").first).to_be_visible()
+
+
+def test_the_menu_and_the_question_fit_beside_the_switch_on_small_screens(address, visit):
+    page = visit(address, viewport={"width": 768, "height": 1024})
+    expect(page.locator(GRAPH)).to_be_visible()
+    expect(page.locator("header").get_by_role("link")).to_have_count(6)
+    observe, intervene = (page.get_by_role("radio", name=name).bounding_box() for name in ("Observe", "Intervene"))
+    assert observe["y"] == intervene["y"]
+    assert observe["x"] + 200 < page.locator(GRAPH).bounding_box()["x"]
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.locator(".st-key-switch_language button").click()
+    expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-label", "侧边栏")
+
+
+def test_a_users_option_is_not_taken_for_one_of_streamlits_words(server, served_folder, visit):
+    table = pd.DataFrame({"lab": ["No results", "Clear", "Select all"] * 20, "ill": ["no", "yes", "yes"] * 20})
+    engine.learn(table).save(served_folder / "lab")
+    asked = {"run": "lab", "ask": Scenario(target="lab").to_json()}
+    page = visit(urljoin(server, "inference?" + urlencode(asked)), locale="zh-CN")
+    page.get_by_role("combobox", name=chinese("Target's state")).click()
+    expect(page.get_by_role("option")).to_have_count(3)
+    english_on(page)  # By now the page has been reworded.
+    assert sorted(page.get_by_role("option").all_inner_texts()) == ["Clear", "No results", "Select all"]
+    page.keyboard.type("zzz")
+    expect(page.get_by_role("option")).to_have_text("没有结果")

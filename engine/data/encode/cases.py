@@ -248,8 +248,11 @@ def find_state(variable: Variable, value: object) -> int:
     text = spell_label(value)
     if text in variable.states:
         return variable.states.index(text)
-    if text in variable.labels and text not in dict(variable.aliases):
-        return variable.labels.index(text)
+    unspaced = text.replace(" ", "")  # Chinese is typed without spaces.
+    for state, label in enumerate(variable.labels):
+        is_translated = label != variable.states[state]
+        if is_translated and label.replace(" ", "") == unspaced and text not in dict(variable.aliases):
+            return state
     (state,) = (state_of_labels if variable.numeric else _states_of_texts)(variable, [text])
     if state == UNOBSERVED and (value is None or fold(text) in MARKERS or text in variable.missing_codes):
         state = UNOBSERVED if variable.missing_state is None else variable.missing_state

@@ -36,9 +36,9 @@ def _prepare() -> None:
 
 
 @click.command()
-@click.option("--side", default=128, show_default=True, help="Cells along the finer map.")
-@click.option("--replicates", type=int, help="By default, as many as the verdicts need.")
-def main(side: int, replicates: int | None) -> None:
+@click.option("--side", default=160, show_default=True, help="Cells along the finer map.")
+@click.option("--replicates", default=100, show_default=True)
+def main(side: int, replicates: int) -> None:
     _prepare()
     tables = {"1": survey_map(side), "2": survey_map(side // 2)}
     run = engine.learn(tables, weights="weight", blanks="infer")
@@ -58,7 +58,6 @@ def main(side: int, replicates: int | None) -> None:
     report(
         f"The usual checks on {side}² and {side // 2}² cells of {VARIABLES} variables",
         table.assign(gain=table["seconds"].iloc[0] / table["seconds"]),
-        f"Resamples at each scale: {[own.graphs for own in checked.checks.bootstrap.values()]}",
         f"The same results each time: {all(own == checked.checks for own in found)}",
     )
 

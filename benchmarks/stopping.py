@@ -23,8 +23,6 @@ TABLES = {
     "telco": "tables/Telco-Customer-Churn.csv",
     "bank": "tables/bank-additional.csv",
     "flying": "tables/flying-etiquette.csv",
-    "forested": "spatial/forested_wa.csv",
-    "air quality": "tables/AirQualityUCI.csv",
 }
 
 

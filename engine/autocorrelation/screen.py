@@ -20,6 +20,7 @@ PAIR_RATE = 0.1  # The false discovery rate among the pairs that the search may 
 LINK_RATE = 0.03  # and among the links that stand.
 PASSING, STRONG = 0.05, 0.5
 MOST_THIRDS = 3
+REMEMBERED = 1 << 17  # Tests times their blocks: about 100 MB.
 LOOK_ALIKE = 0.2  # The least correlation that is worth a mention,
 LOOK_ALIKES = 100  # and the most pairs.
 
@@ -42,7 +43,8 @@ class Screen:
         self._remember()
 
     def _remember(self) -> None:
-        self._weigh = lru_cache(maxsize=2048)(partial(weigh, self.neighbours))
+        blocks = len(self.neighbours.ways[0].sample_cuts) - 1
+        self._weigh = lru_cache(maxsize=REMEMBERED // blocks)(partial(weigh, self.neighbours))
         self._known: dict[tuple[int, int, tuple[int, ...]], float] = {}
 
     def __getstate__(self) -> dict[str, object]:

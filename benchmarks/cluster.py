@@ -36,7 +36,7 @@ def _prepare() -> None:
 
 
 @click.command()
-@click.option("--side", default=160, show_default=True, help="Cells along the finer map.")
+@click.option("--side", default=96, show_default=True, help="Cells along the finer map.")
 @click.option("--replicates", default=100, show_default=True)
 def main(side: int, replicates: int) -> None:
     _prepare()

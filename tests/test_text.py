@@ -1,6 +1,8 @@
 """Every sentence is a whole template, so that another language needs only a catalogue."""
 
 import ast
+from collections import Counter
+from importlib import import_module
 from pathlib import Path
 from string import Formatter
 
@@ -50,6 +52,12 @@ def test_every_note_has_a_template_and_its_values():
             template = TEMPLATES[call.args[0].value]
             forms = [template] if isinstance(template, str) else template
             assert not lacking(forms, call, ["table", "column"]), place  # A doubt gets these when it is raised.
+
+
+def test_no_two_notes_share_a_code():
+    modules = [import_module(f"engine.text.{path.stem}") for path in (ROOT / "engine/text").glob("*_notes.py")]
+    uses = Counter(code for module in modules for code in module.TEMPLATES)
+    assert uses == dict.fromkeys(TEMPLATES, 1)
 
 
 def test_no_error_is_raised_with_unmarked_words():

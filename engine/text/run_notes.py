@@ -12,7 +12,7 @@ TEMPLATES: dict[str, str | tuple[str, str]] = {
     "disk_full": N_("the disk is full"),
     "is_folder": N_("it is a folder, not a file"),
     "not_folder": N_("a part of its path is a file, not a folder"),
-    "name_taken": N_("something else already has that name"),
+    "path_taken": N_("something else already has that name"),
     "name_too_long": N_("its name is too long"),
     "link_loop": N_("it is a shortcut that leads back to itself"),
     "in_use": N_("another program is using it"),

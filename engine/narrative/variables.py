@@ -14,7 +14,7 @@ from engine.narrative.knowledge import table_sources
 from engine.narrative.methods import describe_tables
 from engine.narrative.phrases import at_scale, being, names_of
 from engine.runs import Run, check_tables
-from engine.text import N_, N_plural, _, joined, ngettext, paragraph
+from engine.text import N_, N_plural, _, all_of, joined, ngettext, paragraph
 
 DESCRIBED_NEIGHBOURS = 6
 _GAPS = {
@@ -178,18 +178,20 @@ def _extremes(network: Network, child: int) -> Passage:
 
     def describe(position: np.intp) -> str:
         cell = np.unravel_index(position, rows.shape)
-        given = joined([being(parent, parent.states[own]) for parent, own in zip(parents, cell, strict=True)], 12)
-        return _("{given} ({chance}, from {rows:,} rows)", given=given, chance=percent(chances[cell]), rows=rows[cell])
+        given = all_of([being(parent, parent.states[own]) for parent, own in zip(parents, cell, strict=True)], 12)
+        chance, count = percent(chances[cell]), round(rows[cell])
+        return _("{given} ({chance}, from {rows:,} rows)", given=given, chance=chance, rows=count)
 
     ends = {"high": describe(np.nanargmax(chances)), "low": describe(np.nanargmin(chances))}
     template = N_("The chance of {outcome} is highest where {high}, and lowest where {low}.")
     return [Text(_(template, outcome=describe_state(outcome, state), **ends))]
 
 
-def _sparseness(rows: list[int], borrows: bool) -> str:
+def _sparseness(rows: list[float], borrows: bool) -> str:
+    """The `rows` of each line are fractions where there are survey weights, or a parent without data."""
     sparse = sum(count < SPARSE_ROWS for count in rows)
     if not sparse:
-        return _("Every line of the table rests on at least {rows:,} rows.", rows=min(rows))
+        return _("Every line of the table rests on at least {rows:,} rows.", rows=int(min(rows)))
     forms = N_plural(
         "{count} of the table's {lines:,} lines rests on under {few} rows.",
         "{count:,} of the table's {lines:,} lines rest on under {few} rows.",

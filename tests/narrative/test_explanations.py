@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
@@ -220,3 +221,10 @@ def test_the_leading_driver_changes_with_scale_only_if_the_intervals_part(margin
         {"scale": ["1km", "2km"] * 2, "variable": list("aabb"), "direction": "rises", "information": bits}
     )
     assert words in drivers_headline(table.assign(information_low=bits - margin, information_high=bits + margin), "y")
+
+
+def test_a_table_of_weighted_rows_is_explained_in_whole_rows():
+    cases = pd.DataFrame({"rain": ["no", "yes"] * 100, "wet": ["no", "yes", "yes", "yes"] * 50})
+    run = engine.learn(cases.assign(weight=np.linspace(1, 2, 200)), weights="weight", graph=[("rain", "wet")])
+    quoted = re.findall(r"(?:from|at least) (\S+) rows", to_markdown(narrative.explain_cpt(run, None, "wet")))
+    assert quoted == ["97", "96", "96"]

@@ -89,9 +89,12 @@ def unused_by_the_search(space: Workspace) -> dict[str, str]:
 
 def check_rules(space: Workspace, settings: Settings | None = None) -> None:
     """Refuse rules that contradict each other."""
+    from engine.runs.left_out import named_by_rules, refuse_left_out
     from engine.structure.constraints import edge_rules
 
-    edge_rules(loaded_study(space).variables, resolve(settings or for_learning(space), shape(space))[0])
+    study, resolved = loaded_study(space), resolve(settings or for_learning(space), shape(space))[0]
+    refuse_left_out(study, named_by_rules(resolved))
+    edge_rules(study.variables, resolved)
 
 
 def _borrowed(space: Workspace) -> "States":

@@ -308,7 +308,10 @@ def describe_checks(run: Run) -> list[str]:
             "Bootstrap: the network was learned again from {resamples} of the rows, with the bins fixed, a shorter "
             "search, and an extra price on parameters to offset repeated rows."
         )
-        sentences.append(_(template, resamples=ngettext("{count} resample", "{count:,} resamples", _replicates(run))))
+        resamples = ngettext("{count} resample", "{count:,} resamples", _replicates(run))
+        if len({own.graphs for own in checks.bootstrap.values()}) > 1:
+            resamples = ngettext("up to {count} resample", "up to {count:,} resamples", _replicates(run))
+        sentences.append(_(template, resamples=resamples))
     if stopped := {scale: own.graphs for scale, own in checks.bootstrap.items() if own.stopped_early}:
         sentences[-1] = paragraph([sentences[-1], _describe_stopping(run, stopped)])
     blocked = [found.ways[0] for scale in run.scales if (found := allowed_for(run, scale))]

@@ -127,20 +127,30 @@ def describe_shape(run: Run, scale: str) -> str:
     if alone := [name for name in network.names if name not in links]:
         forms = N_plural("{names} is linked to nothing.", "{names} are linked to nothing.")
         sentences.append(ngettext(*forms, len(alone), names=names_of(alone)))
-    forms = N_plural(
-        "Within this graph, {some} of the {count} link could point either way. Resampling may put it in doubt too.",
-        "Within this graph, {some:,} of the {count:,} links could point either way. Resampling may put more in doubt.",
-    )
+    if run.settings.graph is None or network.reversible:
+        sentences.append(_describe_directions(run, scale))
+    if not run.learned[scale].structure.finished:
+        sentences.append(_("The search reached its step limit before it finished, so a better graph may exist."))
+    return paragraph([*sentences, *describe_neighbours(run, scale)])
+
+
+def _describe_directions(run: Run, scale: str) -> str:
+    count, some = len(run.network(scale).edges), len(open_directions(run, scale))
     if run.checks.bootstrap:
+        if not some:
+            return _("The resamples put no link's direction in doubt.")
         forms = N_plural(
             "For {some} of the {count} link, the data do not settle the direction.",
             "For {some:,} of the {count:,} links, the data do not settle the direction.",
         )
-    if run.settings.graph is None or network.reversible:
-        sentences.append(ngettext(*forms, len(network.edges), some=len(open_directions(run, scale))))
-    if not run.learned[scale].structure.finished:
-        sentences.append(_("The search reached its step limit before it finished, so a better graph may exist."))
-    return paragraph([*sentences, *describe_neighbours(run, scale)])
+        return ngettext(*forms, count, some=some)
+    if not some:
+        return _("Within this graph, every link has a fixed direction. Resampling may still put some in doubt.")
+    forms = N_plural(
+        "Within this graph, {some} of the {count} link could point either way. Resampling may put it in doubt too.",
+        "Within this graph, {some:,} of the {count:,} links could point either way. Resampling may put more in doubt.",
+    )
+    return ngettext(*forms, count, some=some)
 
 
 def link_table(run: Run, scale: str) -> Passage:

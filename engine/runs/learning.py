@@ -13,6 +13,7 @@ from engine.lazy import Lazy
 from engine.runs.checking import AnyRun, with_bootstrap
 from engine.runs.editing import redraw
 from engine.runs.idle import idle_settings
+from engine.runs.left_out import named_by_graph, named_by_rules, refuse_left_out
 from engine.runs.recipe import Recipe, States, shape_of
 from engine.runs.run import Decisions, Run, expect_run, identify
 from engine.settings import Settings, resolve
@@ -26,6 +27,7 @@ from engine.workers import WorkerOptions, Workers
 def learn_study(study: Study, requested: Settings, borrowed: States, options: WorkerOptions) -> Run:
     """`borrowed` holds the states of the run that `cuts_from` names."""
     settings, reasons = resolve(requested, shape_of(study))
+    refuse_left_out(study, [*named_by_rules(settings), *named_by_graph(settings)])
     edge_rules(study.variables, settings)  # Refuse contradictions before any work.
     check_graph(study.variables, settings)
     check_declared(study, settings)

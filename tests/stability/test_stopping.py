@@ -56,6 +56,13 @@ def test_the_report_says_that_resampling_stopped_and_how_to_repeat_it(run):
     assert "replicates=" not in engine.narrative.markdown_report(checked)
 
 
+def test_the_report_does_not_give_one_scales_number_of_resamples_to_all():
+    run = engine.learn({"1": chain(), "2": chain(strength=0.18)}, bins=3, positions=False)
+    checked = engine.check(run, "bootstrap")
+    assert f"from up to {checked.checks.bootstrap['2'].graphs} resamples" in describe_checks(checked)[0]
+    assert "40 at 1" in describe_checks(checked)[0]
+
+
 def test_where_it_stops_depends_on_neither_workers_nor_batches_nor_a_resume(tmp_path, monkeypatch):
     run = engine.learn(chain(strength=0.18), bins=3)
     expected = engine.check(run, "bootstrap", jobs=1).checks

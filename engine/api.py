@@ -62,7 +62,7 @@ class SavableRun(Run):
         return storage.zip_run(self)
 
     def _remember(self, place: Path) -> None:
-        self._seen[place] = Work(self.checks, dict(self.scenarios), self.stakes, self.presentation)
+        self._seen[place] = Work.of(self)
 
 
 def learn(

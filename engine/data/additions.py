@@ -156,8 +156,7 @@ def _odd_values(placed: PlacedColumn, weights: Weights | None) -> list[Note]:
     notes, raw = [], placed.raw
     assert isinstance(raw, Numbers | Categories)
     if placed.unseen.any():
-        cells = raw.take(np.flatnonzero(placed.unseen))
-        cells = cells.as_categories() if isinstance(cells, Numbers) else cells
+        cells = raw.take(np.flatnonzero(placed.unseen)).as_categories()
         values = [cells.labels[code] for code in np.unique(cells.codes) if code >= 0]
         code = "unseen_unknown" if placed.variable.other_state is None else "unseen_other"
         notes.append(Note.of(code, count=count_cases(placed.unseen, weights), values=values))

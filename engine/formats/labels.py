@@ -71,20 +71,13 @@ def exact_variables(text: str, nodes: Sequence[Node]) -> dict[str, Variable]:
             name, written, variable = _RECORD.validate_json(record)
         except ValidationError:
             continue  # It is only a comment, and the file is a network without it.
-        if states.get(name) == written and _fits(variable, len(written)):
+        if states.get(name) == written and len(variable.states) == len(written) and variable.is_sound:
             exact[name] = variable
     return exact
 
 
 def _escaped(found: re.Match[str]) -> str:
     return f"\\u{ord(found[0]):04x}"
-
-
-def _fits(variable: Variable, states: int) -> bool:
-    places = [len(variable.cuts), variable.missing_state or 0, variable.other_state or 0]
-    places += dict(variable.aliases).values()
-    sizes = {len(variable.states), len(variable.means) or states}
-    return sizes == {states} and all(0 <= place < states for place in places)
 
 
 def _ascii(text: str) -> str:

@@ -204,6 +204,5 @@ class _Move:
         return others[round(bins.index(label) / max(1, len(bins) - 1) * (len(others) - 1))]
 
 
-def _numbers(variable: Variable) -> list[str]:
-    labels = [label for state, label in enumerate(variable.states) if state != variable.missing_state]
-    return labels or list(variable.states)
+def _numbers(variable: Variable) -> tuple[str, ...]:
+    return variable.value_states or variable.states

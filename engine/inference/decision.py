@@ -220,7 +220,7 @@ def usual_goal(variable: Variable, state: str) -> Goal | None:
     """What the names leave no doubt of: churn, defaults and deaths are to be lowered."""
     if ends_with(state, "harms"):
         return "lower"
-    real = [label for index, label in enumerate(variable.states) if index != variable.missing_state]
+    real = variable.value_states
     if ends_with(variable.name, "harms") and (variable.numeric or yes_state(real)):
         if state == default_state(variable):
             return "lower"

@@ -114,8 +114,7 @@ def default_state(variable: Variable) -> str:
         >>> default_state(Variable("fire", ("no", "yes")))
         'yes'
     """
-    real = [label for state, label in enumerate(variable.states) if state != variable.missing_state]
-    real = real or list(variable.states)
+    real = variable.value_states or variable.states
     if variable.numeric:
         return real[-1]
     return yes_state(real) or next((label for label in real if label.casefold() in AFFIRMATIVE), real[0])

@@ -1,4 +1,4 @@
-"""Probability tables: estimating, checking and listing them, and measuring their edges."""
+"""Probability tables: checking and listing them, and measuring each parent's strength."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from engine.libraries import pd
 from engine.model.encoded import Counts
 from engine.model.variable import MAX_STATES, Variable
 from engine.settings.knowledge import ROUNDING
-from engine.text import N_, _, joined
+from engine.text import N_, _, all_of
 
 SPARSE_ROWS = 5
 LISTED_WHOLE = 256  # Combinations of the parents' states.
@@ -43,7 +43,7 @@ def check_table(family: Sequence[Variable], values: Any) -> Floats:
     totals = table.sum(axis=-1)
     worst = np.unravel_index(np.abs(totals - 1).argmax(), totals.shape)
     if abs(totals[worst] - 1) > ROUNDING:
-        given = joined(f"{parent.name} = {parent.labels[s]}" for parent, s in zip(family, worst, strict=False))
+        given = all_of(f"{parent.name} = {parent.labels[s]}" for parent, s in zip(family, worst, strict=False))
         template = N_("The probabilities of {name} given {given} sum to {total:g}, not 1.")
         if not given:
             template = N_("The probabilities of {name} sum to {total:g}, not 1.")

@@ -7,7 +7,6 @@ import numpy as np
 
 from engine.data import UNOBSERVED, Encoded, Study, Variable
 from engine.data.columns.choose import role_of
-from engine.data.columns.column import Numbers
 from engine.data.encode.states import place
 from engine.errors import InputError
 from engine.settings import Settings
@@ -27,8 +26,7 @@ def values_without_a_state(study: Study, variable: Variable) -> list[str]:
     found: dict[str, None] = {}
     for columns in study.tables.values():
         column = columns[variable.name]
-        strays = column.take(np.flatnonzero((place(variable, column) == UNOBSERVED) & ~column.blank))
-        strays = strays.as_categories() if isinstance(strays, Numbers) else strays
+        strays = column.take(np.flatnonzero((place(variable, column) == UNOBSERVED) & ~column.blank)).as_categories()
         found |= dict.fromkeys(strays.labels[code] for code in np.unique(strays.codes))
     return list(found)
 

@@ -78,7 +78,7 @@ def without_scenario(found: Map) -> Map:
 
 
 def _states(title: str, variable: Variable, states: Floats) -> Layer:
-    values = tuple(label for state, label in enumerate(variable.states) if state != variable.missing_state)
+    values = variable.value_states
     ordered = variable.numeric or ladder_steps(frozenset(values)) == values
     return Layer(title, "ordered" if ordered else "classes", states, variable.labels, variable.missing_state)
 

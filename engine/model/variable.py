@@ -61,6 +61,19 @@ class Variable:
         """The state for blanks, if chances leave it out. It is the last."""
         return self.missing_state if self.blank_apart else None
 
+    @property
+    def value_states(self) -> tuple[str, ...]:
+        """The states without that for blanks."""
+        return tuple(label for state, label in enumerate(self.states) if state != self.missing_state)
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether its cuts, means and state numbers fit its states. One that was read from a file may not."""
+        size = len(self.states)
+        named = [self.missing_state or 0, self.other_state or 0, *(alias[1] for alias in self.aliases)]
+        counts_fit = len(self.cuts) < size <= MAX_STATES and len(self.means) in (0, size)
+        return counts_fit and all(0 <= state < size for state in named)
+
     def among_values(self, chances: NDArray[np.float64]) -> NDArray[np.float64]:
         """Chances by state, on the last axis, given that there is a value. If there can be none, they stay."""
         if self.apart_state is None:

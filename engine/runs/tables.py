@@ -86,7 +86,12 @@ def blanket_across_scales(run: Results, target: str) -> pd.DataFrame:
         network, target = learned.network, learned.network.variable(target).name
         own = set(network.edges)
         for member in network.blanket(target):
-            part = "parent" if (member, target) in own else "child" if (target, member) in own else "co-parent"
+            if (member, target) in own:
+                part = "parent"
+            elif (target, member) in own:
+                part = "child"
+            else:
+                part = "co-parent"
             records.append((scale, member, part))
     return pd.DataFrame(records, columns=["scale", "variable", "relation"])
 

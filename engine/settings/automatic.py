@@ -1,6 +1,7 @@
 """The presets: a value, and the reason for it, for every setting left automatic."""
 
 import math
+from bisect import bisect
 from typing import Any, NamedTuple
 
 from engine.settings.data import MAX_STATES
@@ -87,7 +88,7 @@ def _recommended(settings: Settings, shape: Shape) -> dict[str, Choice]:
     if further_links.value if settings.further_links is None else settings.further_links:
         parents = _parent_limit(MAX_PARENTS, shape, Note.of("parents_by_evidence"))
     else:
-        ceiling = 2 if n < 100 else 3 if n < 300 else 4 if n < 1_000 else 6
+        ceiling = (2, 3, 4, 6)[bisect((100, 300, 1_000), n)]
         parents = _parent_limit(ceiling, shape, Note.of("parent_ceiling", rows=n))
     return {
         "algorithm": algorithm,
@@ -113,13 +114,18 @@ def _further_links(settings: Settings, algorithm: str) -> Choice:
 def _classic(settings: Settings, shape: Shape) -> dict[str, Choice]:
     n, p, scales = shape.rows, shape.variables, shape.scales
     crowding = p / n
-    bins = 3 if n < 40 or crowding > 0.6 else 5 if n >= 250 and p <= 24 else 4
+    if n < 40 or crowding > 0.6:
+        bins = 3
+    elif n >= 250 and p <= 24:
+        bins = 5
+    else:
+        bins = 4
     steps = [(120, 0.25), (300, 0.1), (1_000, 0.03)]
     limit = 2 + sum(n >= rows and crowding <= most for rows, most in steps)
     parents = _parent_limit(limit, shape, Note.of("classic_parents", rows=n, variables=p, limit=limit))
     used_parents = int(parents.value) if settings.max_parents is None else settings.max_parents
     iterations = min(30 + 5 * p + 12 * scales + 18 * used_parents, 120 if n < 50 else 500)
-    improvement = 0.05 if n < 40 else 0.02 if n < 120 else 0.01 if n < 300 else 0.005
+    improvement = (0.05, 0.02, 0.01, 0.005)[bisect((40, 120, 300), n)]
     return {
         "algorithm": Choice("hill-climb", Note.of("classic_search")),
         "score": Choice("bic", Note.of("classic_score")),

@@ -23,8 +23,8 @@ MAX_STATES = 255
 MAX_BINS = 12
 MAX_SCALES = 100
 
-# Only these settings decide what `read_source` returns, so its result can be kept while the others change.
 _LAYOUT = ("sheet", "encoding", "separator", "skip_rows", "header")
+# Only these settings decide what `read_source` returns, so its result can be kept while the others change.
 READING = ("batch", "sheets_as_scales", *_LAYOUT, "column_names")
 # These turn what was read into a study. The rest bear on encoding alone.
 SHAPING = (

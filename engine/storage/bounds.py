@@ -3,7 +3,6 @@
 import math
 from graphlib import CycleError
 
-from engine.data import MAX_STATES, Variable
 from engine.data.columns.table import MAX_VARIABLES
 from engine.errors import InputError
 from engine.model.autocorrelation import MOST_BLOCKS, Autocorrelation
@@ -20,7 +19,7 @@ def check_graph(scale: StoredScale) -> None:
     nodes = set(range(len(sizes)))
     sound = (
         2 <= len({variable.name for variable in scale.variables}) == len(sizes) == len(parents) <= MAX_VARIABLES
-        and all(map(_is_sound, scale.variables))
+        and all(variable.is_sound for variable in scale.variables)
         and all(nodes.issuperset(family) and len(set(family)) == len(family) <= MAX_PARENTS for family in parents)
         and all(math.prod(sizes[v] for v in (child, *family)) <= MAX_CELLS for child, family in enumerate(parents))
         and set(scale.structure.reversible) <= set(arcs(parents))
@@ -45,13 +44,6 @@ def _is_about(found: Autocorrelation | None, nodes: set[int]) -> bool:
         and all(2 <= way.blocks <= way.asked <= MOST_BLOCKS for way in found.ways)
         and all(nodes.issuperset(pair[:2]) for pair in (*found.links, *found.look_alikes))
     )
-
-
-def _is_sound(variable: Variable) -> bool:
-    size = len(variable.states)
-    named = [variable.missing_state or 0, variable.other_state or 0, *(alias[1] for alias in variable.aliases)]
-    counts_fit = len(variable.cuts) < size <= MAX_STATES and len(variable.means) in (0, size)
-    return counts_fit and all(0 <= state < size for state in named)
 
 
 def checks_belong(checks: Checks, scales: set[str], variables: int) -> bool:

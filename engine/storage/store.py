@@ -68,7 +68,7 @@ def save_run(run: Run, folder: Path, overwrite: bool = False, base: Work | None 
         folder = folder.resolve()
         same, base = stored_id(folder) == run.id, base or Work()
         if same:
-            run = _with_work(run, _work_of(run), _work_in(folder, run, base), base)
+            run = _with_work(run, Work.of(run), _work_in(folder, run, base), base)
         else:
             inherited = carry_scenarios(read_scenarios(folder), run)
             run = replace(
@@ -96,8 +96,8 @@ def add_to_run(run: Run, folder: Path, since: Run | None = None, create: bool = 
             replace_folder(folder.resolve(), writing.all_files(run), same_run=False)
         else:
             _expect_saved(folder, run.id)
-            base = _work_of(since) if since else Work()
-            saved, own = _work_in(folder, run, base), _work_of(run)
+            base = Work.of(since) if since else Work()
+            saved, own = _work_in(folder, run, base), Work.of(run)
             run = _with_work(run, own, saved, base) if since else _with_work(run, saved, own, base)
             if run.has_rows and not any(folder.glob(f"scale_*/{stored.ROWS}")):
                 replace_folder(folder.resolve(), writing.all_files(run), same_run=True)
@@ -170,10 +170,6 @@ def _expect_saved(folder: Path, run_id: str) -> None:
         raise InputError(_("The saved run has been deleted, so nothing was added to it."))
     if stored_id(folder) != run_id:
         raise InputError(_("{folder} now holds another run, so nothing was added to it.", folder=folder))
-
-
-def _work_of(run: Run) -> Work:
-    return Work(run.checks, run.scenarios, run.stakes, run.presentation)
 
 
 def _with_work(run: Run, first: Work, second: Work, base: Work) -> Run:

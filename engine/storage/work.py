@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from engine.errors import InputError
 from engine.inference import Scenario, Stakes
@@ -23,6 +24,11 @@ class Work:
     presentation: Presentation = field(default_factory=Presentation)
     damaged: tuple[str, ...] = ()  # The files that could not be read.
 
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        """As the run has it now. Later changes to its `scenarios` do not show here."""
+        return cls(run.checks, dict(run.scenarios), run.stakes, run.presentation)
+
 
 def with_questions(run: Run, scenarios: dict[str, Scenario], stakes: Stakes) -> Run:
     """Unlike `replace`, this keeps the run's networks, and so all that has been worked out about them."""
@@ -32,7 +38,7 @@ def with_questions(run: Run, scenarios: dict[str, Scenario], stakes: Stakes) -> 
 
 
 def with_presentation(run: Run, presentation: Presentation) -> Run:
-    """As `with_questions`."""
+    """A copy that keeps the run's networks, as `with_questions` does."""
     twin = copy.copy(run)
     vars(twin).update(presentation=presentation)
     return twin

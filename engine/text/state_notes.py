@@ -4,7 +4,7 @@ from engine.text.catalogue import N_, N_plural
 
 TEMPLATES: dict[str, str | tuple[str, str]] = {
     "bins_by_rows": N_("{rows:,} rows fill {bins} bins well; more would hide weak links."),
-    "categories_by_rows": N_("One category for every 50 rows, from the bin count up to 32."),
+    "categories_by_rows": N_("One category for every 50 rows, from the bin count up to 32."),  # In saved runs only.
     "adaptive_bins": N_("Cuts go where a variable's dependence on the others changes."),
     "given_bins": N_("You gave the number of bins, so each gets the same share of the rows."),
     "readable_bins": N_("The most that read well in a box. Each variable gets as many as its links support."),

@@ -169,6 +169,9 @@ class Categories(_History):
     def take(self, rows: Integers) -> Self:
         return replace(self, codes=self.codes[rows], weights=self._weights_of(rows))
 
+    def as_categories(self) -> Self:
+        return self
+
     def relabel(self, labels: Sequence[str | None]) -> Self:
         """Give each label a new one. Those given the same are merged, and those given None become blank."""
         positions: dict[str, int] = {}

@@ -53,6 +53,9 @@ class Text:
         spellings, codes = self._dictionary
         return Categories(codes, tuple(spellings.to_numpy(zero_copy_only=False).tolist()))
 
+    def as_categories(self) -> Categories:
+        return self.spellings
+
     @once
     def digits(self) -> Digits:
         return self._plain or read_digits(*self._dictionary)

@@ -7,7 +7,7 @@ from string import digits
 
 import numpy as np
 
-from engine.data.columns.column import Categories, Column, Numbers, fold, stack
+from engine.data.columns.column import Categories, Column, fold, stack
 from engine.data.words import words
 from engine.model.variable import Tick
 
@@ -34,7 +34,7 @@ def find_ticks(columns: Mapping[str, Sequence[Column]]) -> dict[str, list[Tick]]
 def _only_mark(parts: Sequence[Column]) -> str | None:
     if sum([part.blanks for part in parts]) < 2 or any(part.distinct > 2 or part.date_part for part in parts):
         return None
-    held = [part.as_categories() if isinstance(part, Numbers) else part for part in parts]
+    held = [part.as_categories() for part in parts]
     labels = sorted(label for part in held for label, count in zip(part.labels, part.counts, strict=True) if count)
     explained = any(note.code in _EXPLAINED for part in parts for note in part.remarks)
     return labels[0] if len(set(map(fold, labels))) == 1 and not explained else None  # NA is no empty box.
@@ -85,7 +85,7 @@ def is_mark(label: str, tick: Tick) -> bool:
 
 def ticked(column: Column, tick: Tick) -> Categories:
     """No or yes in each row. An empty cell is a no, unless the column marks skipped questions as blanks."""
-    cells = column.as_categories() if isinstance(column, Numbers) else column
+    cells = column.as_categories()
     held = [fold(tick.mark) in map(fold, _answers(label, tick.separator)) for label in cells.labels]
     codes = np.array([*held, -1 if cells.missing_codes else 0], np.int8)[cells.codes]
     return Categories(codes, ("no", "yes"), ordered=True, tick=tick, missing_codes=cells.missing_codes)

@@ -134,8 +134,7 @@ def understand_column(raw: Text | Column, numeric: bool, own: ColumnSettings, co
         if isinstance(raw, Numbers):
             return raw
         return _read_numbers(raw, own, conventions)
-    spellings = raw.spellings if isinstance(raw, Text) else raw.as_categories() if isinstance(raw, Numbers) else raw
-    column = _to_categories(spellings, own, conventions.markers)
+    column = _to_categories(raw.as_categories(), own, conventions.markers)
     if own.date_part:
         return take_date_part(column, own.date_part, conventions.day_first)
     if isinstance(raw, Categories) and raw.distinct < len(raw.labels):
@@ -151,7 +150,7 @@ def _read_numbers(raw: Text | Categories, own: ColumnSettings, conventions: Conv
     limits = {word: limit for word, limit in ends.items() if limit}
     if not limits:
         return _to_numbers(digits, conventions)
-    spellings = raw.spellings if isinstance(raw, Text) else raw
+    spellings = raw.as_categories()
     labels = [label.strip() for label in spellings.labels]
     rest = spellings.relabel([None if label in limits else label for label in labels])
     column = _to_numbers(read_digits_of(rest), conventions)
@@ -180,7 +179,9 @@ def _decimal_mark(digits: Digits, conventions: Conventions) -> DecimalMark | Non
     if not digits.marks and not pointed and digits.unsure.lstrip("-(").startswith(("$", "£", "¥", "₹")):
         return "."
     if marks := digits.marks or conventions.marks:
-        return next(iter(marks)) if len(marks) == 1 else "." if pointed and not digits.marks else None
+        if len(marks) == 1:
+            return next(iter(marks))
+        return "." if pointed and not digits.marks else None
     return "." if pointed and conventions.separator != ";" else None
 
 

@@ -46,8 +46,7 @@ def row_notes(columns: Sequence[PlacedColumn], rows: int) -> "pd.Series[str]":
         odd = np.flatnonzero(placed.unseen | out_of_range(placed))
         if not len(odd):
             continue
-        cells = (placed.raw.spellings if isinstance(placed.raw, Text) else placed.raw).take(odd)
-        cells = cells.as_categories() if isinstance(cells, Numbers) else cells
+        cells = (placed.raw.spellings if isinstance(placed.raw, Text) else placed.raw).take(odd).as_categories()
         spellings, first, copies = np.unique(cells.codes, return_index=True, return_inverse=True)
         said = [
             _about(placed, cells.labels[code].strip(), row) for code, row in zip(spellings, odd[first], strict=True)

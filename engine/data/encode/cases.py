@@ -63,7 +63,7 @@ def encode_cases(
     placed = []
     for variable in variables:
         if (raw := columns.get(variable.name)) is not None:
-            column = raw.as_categories() if isinstance(raw, Numbers) and not variable.numeric else raw
+            column = raw if variable.numeric else raw.as_categories()
             check_settled(cases.name, variable.name, column)
             placed.append(_placed(variable, raw, column))
     return collect(variables, placed, cases.rows(cases.scales[0]))
@@ -213,7 +213,7 @@ def _states_and_blanks(variable: Variable, column: Column, raw: Text | Column) -
     codes, blank = place(variable, column), column.blank
     if column.blanks and not isinstance(raw, Numbers):
         # What is not a number may be a bin's label, as in rows that were drawn from a network.
-        words = (raw.spellings if isinstance(raw, Text) else raw).take(np.flatnonzero(blank))
+        words = raw.as_categories().take(np.flatnonzero(blank))
         gaps = MARKERS | set(map(fold, variable.missing_codes))
         counted = zip(words.labels, words.counts, strict=True)
         words = words.relabel([label if count and fold(label) not in gaps else None for label, count in counted])

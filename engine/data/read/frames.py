@@ -30,7 +30,9 @@ def from_frame(name: str, frame: pd.DataFrame) -> RawTable:
 def _spell_name(title: Any) -> str:
     if isinstance(title, tuple):
         return " ".join(filter(None, map(_spell_name, title)))
-    return title if isinstance(title, str) else "" if pd.isna(title) else str(title)
+    if isinstance(title, str):
+        return title
+    return "" if pd.isna(title) else str(title)
 
 
 def _from_series(series: pd.Series[Any]) -> Text | Column:

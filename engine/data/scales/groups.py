@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from engine.data.columns.column import Categories, Column, Floats, Numbers, fold
+from engine.data.columns.column import Column, Floats, Numbers, fold
 
 CHECKSUM_BYTES = 6  # A float holds so many exactly.
 
@@ -19,16 +19,12 @@ def group_numbers(column: Column) -> Floats:
 
 def group_key(column: Column) -> str:
     """Made of all the labels, so that one name has other checksums in the runs of other tables."""
-    return hashlib.blake2b(repr(sorted(_labelled(column).labels)).encode(), digest_size=16).hexdigest()
+    return hashlib.blake2b(repr(sorted(column.as_categories().labels)).encode(), digest_size=16).hexdigest()
 
 
 def group_checksums(column: Column, key: str) -> Floats:
     """For each row. Case and leading zeros make no difference, since another file may be read without them."""
-    named = _labelled(column)
+    named = column.as_categories()
     spellings = (f"{key} {fold(label).lstrip('0')}".encode() for label in named.labels)
     checksums = [int.from_bytes(hashlib.blake2b(own, digest_size=CHECKSUM_BYTES).digest()) for own in spellings]
     return np.array([*checksums, np.nan])[named.codes]
-
-
-def _labelled(column: Column) -> Categories:
-    return column.as_categories() if isinstance(column, Numbers) else column

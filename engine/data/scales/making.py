@@ -31,7 +31,7 @@ def split(columns: Columns, positions: Positions, by: str) -> Scales:
     check_settled(_("The table"), by, column)
     if column.distinct > MAX_SCALES:
         raise InputError(Note.of("too_many_groups", column=by, values=column.distinct, limit=MAX_SCALES))
-    groups = column.as_categories() if isinstance(column, Numbers) else column
+    groups = column.as_categories()
     labels = told_apart([*groups.labels, "(missing)"])
     members = {labels[code]: np.flatnonzero(groups.codes == code) for code in np.unique(groups.codes)}
     tables = {label: take_rows(columns, rows) for label, rows in members.items()}

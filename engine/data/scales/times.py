@@ -8,7 +8,7 @@ import numpy as np
 from engine.data.columns.choose import holds_dates
 from engine.data.columns.column import Categories, Column, Floats, Numbers
 from engine.data.columns.dates import clock_days, days_of
-from engine.data.columns.table import RawTable, Text
+from engine.data.columns.table import RawTable
 from engine.data.columns.understand import check_settled
 from engine.data.words import bare, lines, words
 from engine.errors import InputError
@@ -65,9 +65,7 @@ def _is_a_series(days: Floats) -> bool:
 def _dates(table: RawTable, name: str, day_first: bool | None) -> Floats:
     """From the cells as they were written, since a variable may have kept only the month."""
     if (name, day_first) not in table.days:
-        raw = table.columns[name]
-        written = raw.spellings if isinstance(raw, Text) else raw
-        written = written.as_categories() if isinstance(written, Numbers) else written
+        written = table.columns[name].as_categories()
         table.days[name, day_first] = np.append(days_of(written.labels, day_first), np.nan)[written.codes]
     return table.days[name, day_first]
 

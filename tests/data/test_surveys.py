@@ -233,7 +233,7 @@ def test_a_column_is_renamed_in_every_setting(write, study_of):
 @pytest.mark.parametrize("depth", [600, 100_000])
 def test_a_deeply_nested_settings_file_is_refused(depth):
     with pytest.raises(InputError, match=r"deep\.json is not a settings file"):
-        Settings.from_json(b'{"tiers":' + b"[" * depth + b"]" * depth + b"}", "deep.json")
+        Settings.from_json(b'{"columns":' * depth + b"{}" + b"}" * depth, "deep.json")
 
 
 @pytest.mark.parametrize("questions", ["Do you smoke?,Where do you live?", "是否吸烟,您的住处"])

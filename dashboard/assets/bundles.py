@@ -1,4 +1,4 @@
-"""The scripts that draw charts and maps, for pages and saved reports alike."""
+"""The scripts that draw the graph, charts and maps, for pages and saved reports alike."""
 
 import json
 from functools import cache
@@ -7,22 +7,30 @@ from pathlib import Path
 
 from dashboard.assets import asset
 
+GRAPH_SCRIPT_URL = "/assets/graph.js"
 CHART_SCRIPT_URL = "/assets/chart.js"
 PLOTLY_URL = "/assets/plotly.js"
 
 
+@cache
+def graph_script() -> str:
+    """With vis-network."""
+    vis = _packaged("pyvis", "pyvis/lib/vis-9.1.2/vis-network.min.js").partition("//# sourceMappingURL")[0]
+    files = [f"graph_{part}.js" for part in ("pens", "lighting", "drawing", "image", "chrome", "view")]
+    return f"{vis}\n;{_defining('showGraph, showSavedGraph', *files)}"
+
+
 def chart_script() -> str:
-    return _defining("showChart", "paper.js", "chart_text.js", "chart_fit.js", "chart.js")
+    return _defining("showChart", "chart_text.js", "chart_fit.js", "chart.js")
 
 
 def map_script() -> str:
-    return _defining("showMap", "paper.js", "svg_context.js", "map.js")
+    return _defining("showMap", "svg_context.js", "map.js")
 
 
 @cache
 def plotly_script() -> str:
-    path = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
-    return Path(str(path)).read_text(encoding="utf-8")
+    return _packaged("plotly", "plotly/package_data/plotly.min.js")
 
 
 def embedded(function: str, data: object, attributes: str) -> str:
@@ -31,7 +39,11 @@ def embedded(function: str, data: object, attributes: str) -> str:
     return f"<div {attributes}></div><script>{function}(document.currentScript.previousElementSibling, {safe})</script>"
 
 
-def _defining(function: str, *files: str) -> str:
-    """The files as one script, which leaves only `function` behind."""
-    source = "\n".join(map(asset, files))
-    return f'(() => {{\n"use strict";\n{source}\nglobalThis.{function} = {function};\n}})();\n'
+def _packaged(package: str, path: str) -> str:
+    return Path(str(distribution(package).locate_file(path))).read_text(encoding="utf-8")
+
+
+def _defining(functions: str, *files: str) -> str:
+    """The files, after those that every figure needs, as one script that leaves only `functions` behind."""
+    source = "\n".join(map(asset, ("elements.js", "paper.js", *files)))
+    return f'(() => {{\n"use strict";\n{source}\nObject.assign(globalThis, {{ {functions} }});\n}})();\n'

@@ -13,7 +13,7 @@ function showChart(root, data, loading, askForCsv) {
 
 class ChartView {
   constructor(root, data, loading) {
-    const plot = Object.assign(document.createElement("div"), { className: "plot", role: "figure" });
+    const plot = element("div", { className: "plot", role: "figure" });
     Object.assign(this, { root, data, loading, plot, numbers: new FigureNumbers() });
     const menu = paperMenu(() => ({ ...this.data, svg: (width) => this.svg(width), csv: () => this.numbers.get() }));
     root.replaceChildren(plot, menu);

@@ -1,15 +1,8 @@
 // What surrounds the canvas: the toolbar, the legend and tooltips.
 
-function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
 let lists = 0;
 
 function buildChrome(root, view, words) {
-  const button = (text, title, onclick) => element("button", { type: "button", title, ariaLabel: title, onclick }, text);
   const names = element("datalist", { id: `bs-graph-names-${lists++}` });
   const search = element("input", { type: "search", placeholder: words.find, ariaLabel: words.find });
   search.setAttribute("list", names.id);
@@ -24,7 +17,7 @@ function buildChrome(root, view, words) {
     names,
     controls: element("span", { className: "controls" }),
     folded: element("span", { className: "controls" }),
-    rename: button(words.shortNames, words.shortNames, () => {
+    rename: toolButton(words.shortNames, words.shortNames, () => {
       more.open = false;
       if (root.matches(":fullscreen")) document.exitFullscreen();
       view.send({ action: "rename" });
@@ -34,11 +27,10 @@ function buildChrome(root, view, words) {
     legend: element("div", { className: "legend" }),
     tip: element("div", { className: "tip", hidden: true }),
   };
-  const fullScreen = () => (root.matches(":fullscreen") ? document.exitFullscreen() : root.requestFullscreen());
   const more = element(
     "details", { onkeydown: ({ key }) => key === "Escape" && (more.open = false) },
     element("summary", { title: words.more, ariaLabel: words.more }, "⋯"),
-    element("div", {}, parts.folded, parts.rename, button(words.fullScreen, words.fullScreen, fullScreen)),
+    element("div", {}, parts.folded, parts.rename, toolButton(words.fullScreen, words.fullScreen, () => toggleFullScreen(root))),
   );
   parts.stage.addEventListener("pointerdown", () => (more.open = false));
   const hint = element(
@@ -47,9 +39,9 @@ function buildChrome(root, view, words) {
   );
   const buttons = element(
     "span", { className: "buttons" },
-    button("−", words.zoomOut, () => view.zoomBy(1 / 1.3)),
-    button("+", words.zoomIn, () => view.zoomBy(1.3)),
-    button(words.fit, words.fitTitle, () => view.fit(true)),
+    toolButton("−", words.zoomOut, () => view.zoomBy(1 / 1.3)),
+    toolButton("+", words.zoomIn, () => view.zoomBy(1.3)),
+    toolButton(words.fit, words.fitTitle, () => view.fit(true)),
     paperMenu(() => figureForPaper(view)),
     more,
   );

@@ -69,7 +69,7 @@ async function preparePanel(packed, legend) {
     pixels.data.set(panel.colour(values[mark]), 4 * mark);
     if (looks[mark] === MAP_LOOKS.faded) pixels.data[4 * mark + 3] *= FADED_ALPHA;
   }
-  panel.image = Object.assign(document.createElement("canvas"), { width: panel.columns, height: panel.rows });
+  panel.image = element("canvas", { width: panel.columns, height: panel.rows });
   panel.image.getContext("2d").putImageData(pixels, 0, 0);
   return panel;
 }
@@ -159,19 +159,17 @@ function drawLegends(ctx, pieces, top, width, theme) {
 
 class MapView {
   constructor(root, texts, clickable) {
-    const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
-    const button = (textContent, title, onclick) => make("button", { type: "button", textContent, title, ariaLabel: title, onclick });
-    const [tools, stage] = [make("div", { className: "tools" }), make("div", { className: "stage" })];
+    const [tools, stage] = [element("div", { className: "tools" }), element("div", { className: "stage" })];
     Object.assign(this, { root, texts, stage, panels: [], updates: 0, zoom: 1, centre: [0.5, 0.5], numbers: new FigureNumbers() });
-    this.canvas = make("canvas", { role: "img" });
-    this.tip = make("div", { className: "tip", hidden: true });
+    this.canvas = element("canvas", { role: "img" });
+    this.tip = element("div", { className: "tip", hidden: true });
     tools.append(
-      make("span", { className: "hint", textContent: clickable ? texts.hint : "" }),
-      button("−", texts.zoomOut, () => this.zoomBy(1 / 1.5)),
-      button("+", texts.zoomIn, () => this.zoomBy(1.5)),
-      button(texts.fit, texts.fit, () => this.zoomBy(0)),
+      element("span", { className: "hint", textContent: clickable ? texts.hint : "" }),
+      toolButton("−", texts.zoomOut, () => this.zoomBy(1 / 1.5)),
+      toolButton("+", texts.zoomIn, () => this.zoomBy(1.5)),
+      toolButton(texts.fit, texts.fit, () => this.zoomBy(0)),
       paperMenu(() => ({ texts, name: "map", svg: (width) => this.svg(width), csv: this.numbers.ask && (() => this.numbers.get()) })),
-      button(texts.fullScreen, texts.fullScreen, () => (root.matches(":fullscreen") ? document.exitFullscreen() : root.requestFullscreen())),
+      toolButton(texts.fullScreen, texts.fullScreen, () => toggleFullScreen(root)),
     );
     stage.append(this.canvas, this.tip);
     root.replaceChildren(tools, stage);

@@ -35,22 +35,21 @@ const PAPER_ICON = `<svg width="16" height="16" viewBox="0 0 16 16" fill="none" 
 // A button that opens the menu. `figure()` gives { texts, name, svg, csv, widths, leastWidth }, anew at each opening.
 // `svg(width)` gives the image laid out for that many pixels, and `csv()`, if there is one, the text of its numbers.
 function paperMenu(figure) {
-  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
-  const [root, menu] = [make("span", { className: "bs-paper" }), make("div", { popover: "auto" })];
+  const [root, menu] = [element("span", { className: "bs-paper" }), element("div", { popover: "auto" })];
   const title = figure().texts.download;
-  const opener = make("button", { type: "button", title, ariaLabel: title, innerHTML: PAPER_ICON, popoverTargetElement: menu });
+  const opener = element("button", { type: "button", title, ariaLabel: title, innerHTML: PAPER_ICON, popoverTargetElement: menu });
   let size = "page";
 
   function fill({ texts, name, svg, csv, widths = true, leastWidth = 0 }) {
-    const [sizes, fault] = [make("form"), make("p", { role: "alert" })];
+    const [sizes, fault] = [element("form"), element("p", { role: "alert" })];
     for (const own of Object.keys(PAPER.widths)) {
-      const label = make("label", { textContent: texts[own].replace("{width}", PAPER.widths[own]) });
-      label.prepend(make("input", { type: "radio", name: "size", checked: own === size, onchange: () => (size = own) }));
+      const label = element("label", { textContent: texts[own].replace("{width}", PAPER.widths[own]) });
+      label.prepend(element("input", { type: "radio", name: "size", checked: own === size, onchange: () => (size = own) }));
       sizes.append(label);
     }
     const item = (textContent, save) => {
       const onclick = () => save().then(() => menu.hidePopover(), () => (fault.textContent = texts.failed));
-      return make("button", { type: "button", textContent, onclick });
+      return element("button", { type: "button", textContent, onclick });
     };
     const image = (save) => async () => {
       const millimetres = Math.max(PAPER.widths[size], leastWidth);
@@ -70,13 +69,13 @@ function paperMenu(figure) {
     menu.style.right = `${Math.max(4, Math.min(clientWidth - right, clientWidth - 260))}px`;
     Object.assign(menu.style, { top: below ? `${bottom}px` : "", bottom: below ? "" : `${clientHeight - top}px` });
   });
-  root.append(make("style", { textContent: PAPER_STYLE }), opener, menu);
+  root.append(element("style", { textContent: PAPER_STYLE }), opener, menu);
   return root;
 }
 
 function saveFile(content, name, type) {
   const href = URL.createObjectURL(new Blob([content], { type }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
+  element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
@@ -95,17 +94,17 @@ function sizedSvg(text, width, unit) {
   return { text: `<?xml version="1.0" encoding="UTF-8"?>\n${new XMLSerializer().serializeToString(svg)}`, height };
 }
 
-function saveSvg(text, name, millimetres = PAPER.widths.page) {
+function saveSvg(text, name, millimetres) {
   saveFile(sizedSvg(text, millimetres, "mm").text, `${name}.svg`, "image/svg+xml");
 }
 
-async function savePng(text, name, millimetres = PAPER.widths.page) {
+async function savePng(text, name, millimetres) {
   const width = Math.round((millimetres / 25.4) * PAPER.dpi);
   const sized = sizedSvg(text, width, "");
   if (sized.height > PAPER.mostPixels) throw new RangeError("The image is too tall.");
   const image = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(sized.text)}` });
   await image.decode();
-  const canvas = Object.assign(document.createElement("canvas"), { width, height: Math.round(sized.height) });
+  const canvas = element("canvas", { width, height: Math.round(sized.height) });
   const ctx = Object.assign(canvas.getContext("2d"), { fillStyle: "white" });
   ctx.fillRect(0, 0, canvas.width, canvas.height);
   ctx.drawImage(image, 0, 0);

@@ -2,12 +2,6 @@
 
 const MOST_BUTTONS = 9; // A variable with more options than this gets a list.
 
-function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
 const paragraphs = (lines) => lines.map((line) => element("p", {}, line));
 const asPercent = (share) => `${100 * share}%`;
 

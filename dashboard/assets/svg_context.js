@@ -8,10 +8,10 @@ class SvgContext {
   }
 
   make(tag, attributes, parent) {
-    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value.toFixed?.(2) ?? value);
-    parent?.append(element);
-    return element;
+    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value.toFixed?.(2) ?? value);
+    parent?.append(made);
+    return made;
   }
 
   // Editors do not all read a colour with its opacity, so the two are written apart.
@@ -53,10 +53,10 @@ class SvgContext {
   // Readers of SVG may blur an image that they enlarge, so it is enlarged here to the resolution of print.
   drawImage(image, x, y, width, height) {
     const times = Math.ceil((width * PAPER.dpi) / 25.4 / PAPER.pixelsPerMm / image.width);
-    const large = Object.assign(document.createElement("canvas"), { width: image.width * times, height: image.height * times });
+    const large = element("canvas", { width: image.width * times, height: image.height * times });
     Object.assign(large.getContext("2d"), { imageSmoothingEnabled: false }).drawImage(image, 0, 0, large.width, large.height);
-    const element = this.make("image", { x, y, width, height, preserveAspectRatio: "none" }, this.parent);
-    element.setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", large.toDataURL());
+    const made = this.make("image", { x, y, width, height, preserveAspectRatio: "none" }, this.parent);
+    made.setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", large.toDataURL());
   }
 
   beginPath() {}

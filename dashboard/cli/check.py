@@ -39,6 +39,7 @@ def check(
     **options: Any,
 ) -> None:
     """Check the links of a saved RUN, and add the results to it."""
+    from engine.runs.checking import USUAL_CHECKS
     from engine.storage import add_to_run, check_destination, save_run
 
     run = opened = open_saved(folder)
@@ -50,7 +51,7 @@ def check(
     with progress_bars() as progress:
         options |= {"progress": progress, "checkpoints": checkpoint_folder(folder)}
         if only or not (recover or (average_to and run.checks.bootstrap)):
-            run = engine.check(run, only or _CHECKS[:3], replicates, **options)
+            run = engine.check(run, only or USUAL_CHECKS, replicates, **options)
         if recover:
             network: dict[str, Any] = {"known": open_network(known, None), "name": known.name} if known else {}
             run = engine.recover(run, rows or None, **network, **options)

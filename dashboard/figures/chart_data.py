@@ -6,11 +6,10 @@ from collections.abc import Mapping
 import plotly.io
 from rich.cells import cell_len
 
-from dashboard.assets import asset
+from dashboard.assets import Json, asset
 from dashboard.assets.bundles import chart_script, embedded, plotly_script
 from dashboard.assets.paper_words import paper_words
 from dashboard.figures.edge_rows import WIDTH, link_end
-from dashboard.figures.graph_data import Json
 from dashboard.figures.style import Chart, axis_label
 from engine.spreadsheet import csv_bytes
 

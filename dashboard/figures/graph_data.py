@@ -5,8 +5,8 @@ import json
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
+from dashboard.assets import Json
 from dashboard.assets.paper_words import paper_words
 from dashboard.assets.words import graph_words
 from dashboard.figures import graph_boxes
@@ -17,7 +17,6 @@ from dashboard.figures.graph_layout import Layout, Link, Point
 from dashboard.figures.graph_views import Display, as_drawn
 from engine.text import N_, _, language, ngettext
 
-Json = dict[str, Any]
 ROLES = N_("source"), N_("control"), N_("response"), N_("other")
 SIGNS = {1: ("plus", RISE, N_("rise together")), -1: ("minus", FALL, N_("go opposite ways"))}
 DISC = "M2 0a8 8 0 0 0 16 0a8 8 0 0 0 -16 0Z"

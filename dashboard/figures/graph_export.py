@@ -1,15 +1,15 @@
 """The graph outside the dashboard: interactive HTML that needs no network, and a still image for print."""
 
-import json
 import math
 from html import escape
 
 import pandas as pd
 
-from dashboard.assets import asset, graph_script
+from dashboard.assets import Json, asset
+from dashboard.assets.bundles import embedded, graph_script
 from dashboard.figures.graph import Graph
 from dashboard.figures.graph_boxes import LINE, text_width
-from dashboard.figures.graph_data import DISC, SIGNS, SWATCHES, Json, graph_data, link_control
+from dashboard.figures.graph_data import DISC, SIGNS, SWATCHES, graph_data, link_control
 from dashboard.figures.graph_views import Display
 from engine.spreadsheet import csv_bytes
 from engine.text import language
@@ -40,10 +40,7 @@ def graph_embed(graph: Graph, height: str = "560px", marks: Json | None = None) 
         }
         for display in displays
     }
-    # With no "<" left in it, no name can close the script.
-    data = json.dumps(views).replace("<", "\\u003c")
-    script = f"showSavedGraph(document.currentScript.previousElementSibling, {data})"
-    return f'<div class="bs-graph" style="height: {height}"></div><script>{script}</script>'
+    return embedded("showSavedGraph", views, f'class="bs-graph" style="height: {height}"')
 
 
 def graph_html(graph: Graph, title: str, marks: Json | None = None) -> str:

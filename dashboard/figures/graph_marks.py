@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from dashboard.figures.graph_data import Json
+from dashboard.assets import Json
 from engine import ImpossibleEvidence
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dashboard.figures.graph_data import Json
+from dashboard.assets import Json
 from engine.inference.factors import Floats, Integers
 from engine.maps.gridding import snapped
 from engine.model.ground import Ground

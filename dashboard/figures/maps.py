@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from dashboard.assets import asset
+from dashboard.assets import Json, asset
 from dashboard.assets.bundles import embedded, map_script
 from dashboard.assets.paper_words import paper_words
 from dashboard.figures.colours import CHANGE_RAMP, ERROR_COLOURS, PALETTE, UNREMARKABLE, VIRIDIS
-from dashboard.figures.graph_data import Json
 from dashboard.figures.map_marks import Marks, packed
 from engine.inference.factors import Floats
 from engine.inference.wording import amount

@@ -22,10 +22,8 @@ class ReportMap(NamedTuple):
 def report_map(run: Run, picture: Picture) -> ReportMap:
     assert isinstance(picture.subject, Scenario)
     found = make_map(cells_of(run, picture.scale), picture.subject)
-    marks, caption = (
-        marks_of(found.cells.ground, MOST_SIDE),
-        describe_map(found, ask=None),
-    )  # The report has just given it.
+    marks = marks_of(found.cells.ground, MOST_SIDE)
+    caption = describe_map(found, ask=None)  # The report has just given the answer.
     text = paragraph([caption.sentence, *caption.notes])
     if found.changes:
         return ReportMap(text, before_and_after(found, marks))

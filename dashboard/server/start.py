@@ -18,8 +18,14 @@ from starlette.responses import Response
 from starlette.routing import Route
 from streamlit.web.bootstrap import load_config_options
 
-from dashboard.assets import GRAPH_SCRIPT_URL, graph_script
-from dashboard.assets.bundles import CHART_SCRIPT_URL, PLOTLY_URL, chart_script, plotly_script
+from dashboard.assets.bundles import (
+    CHART_SCRIPT_URL,
+    GRAPH_SCRIPT_URL,
+    PLOTLY_URL,
+    chart_script,
+    graph_script,
+    plotly_script,
+)
 from dashboard.server import hosting
 from dashboard.server.guard import Guard
 from dashboard.server.preparing import prepare_in_background
@@ -88,7 +94,9 @@ def _listen(host: str, port: int | None) -> socket.socket:
 
 
 def _address(host: str, port: int, token: str | None) -> str:
-    name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    name = f"[{host}]" if ":" in host else host
+    if host in ("0.0.0.0", "::"):
+        name = socket.gethostname()
     return f"http://{name}:{port}/" + (f"?{urlencode({'token': token})}" if token else "")
 
 

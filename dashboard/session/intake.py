@@ -313,6 +313,5 @@ def _sheet(settings: Settings, found_in: "Source | None" = None) -> object:
 def _columns(source: "Source", settings: Settings) -> object:
     """The shelf's key for a set of columns, by their names in the files."""
     in_file = {new: old for old, new in settings.column_names.items()}
-    return frozenset(in_file.get(name, name) for table in source.tables.values() for name in table.columns), len(
-        source.tables
-    )
+    names = frozenset(in_file.get(name, name) for table in source.tables.values() for name in table.columns)
+    return names, len(source.tables)

@@ -55,9 +55,8 @@ def show_stray_notices(page: str) -> None:
 
 def open_tab(key: str, titles: Mapping[str, str]) -> tuple[str, Any]:
     """The id and container of the tab in view. It alone is drawn, and it is still in view on coming back."""
-    choices, ids = workspace().choices, {title: name for name, title in titles.items()}
-    asked = choices.get(key, "")
-    shown = asked if asked in titles else ids.get(asked, next(iter(titles)))  # A link may name a tab by its title.
+    asked = workspace().choices.get(key, "")
+    shown = asked if asked in titles else next(iter(titles))
     return shown, tab_row(key, key, titles, shown)
 
 

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from dashboard.assets import GRAPH_SCRIPT_URL, asset
+from dashboard.assets import Json, asset
+from dashboard.assets.bundles import GRAPH_SCRIPT_URL
 from dashboard.figures.graph import Graph
 from dashboard.figures.graph_arrangement import opening_display, visible
-from dashboard.figures.graph_data import Json, graph_data, link_control
+from dashboard.figures.graph_data import graph_data, link_control
 from dashboard.figures.graph_export import graph_csv
 from dashboard.figures.graph_views import AS_FIT, CAPS, LAPTOP, Display, usual_cap
 from dashboard.session.state import workspace

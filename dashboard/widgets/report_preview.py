@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard.figures.graph_data import Json
+from dashboard.assets import Json
 from dashboard.figures.maps import map_data
 from dashboard.figures.style import Chart
 from dashboard.report.maps import HEIGHT, ReportMap, report_map

@@ -23,11 +23,11 @@ from dashboard.session.runs import start_check
 from dashboard.session.state import workspace
 from dashboard.widgets.frame import show_notices
 from dashboard.widgets.progress import follow_job
-from dashboard.widgets.tables import table
+from dashboard.widgets.tables import percent_column, table
 from dashboard.widgets.text import plain_errors
 from dashboard.widgets.whatif.question import question_about
 from dashboard.widgets.wrapping import wrapped
-from engine.text import N_, _
+from engine.text import _
 
 if TYPE_CHECKING:
     from engine.runs import Run
@@ -43,24 +43,9 @@ def _number(title: str, meaning: str | None = None, decimals: int = 0) -> Any:
     return NumberColumn(title, help=meaning, format=f"%,.{decimals}f")
 
 
-# Downloads keep the engine's column names; any that is not here is shown with its underscores as spaces.
-NAME_HEADINGS = {
-    "variable": N_("Variable"),
-    "parent": N_("From"),
-    "child": N_("To"),
-    "other_parent": N_("Also from"),
-    "other": N_("Looks linked to"),
-    "parents": N_("Parents"),
-    "children": N_("Children"),
-    "co_parents": N_("Children's other parents"),
-    "parent_states": N_("Given"),
-}
-
-
 def _headings() -> dict[str, Any]:
+    """The columns that need more than their plain heading."""
     return {
-        **{"scale": _("Scale"), "status": _("Status"), "state": _("State"), "stable": _("Stable")},
-        **{"size": _("Size"), "step": _("Step"), "action": _("Action"), "scales": _("Scales"), "count": _("Count")},
         "gain": _number(_("Gain"), _("What it adds to the score. It is not an effect size."), 1),
         "reversible": CheckboxColumn(_("Direction open"), help=_("The data fit the opposite direction just as well.")),
         "further": CheckboxColumn(_("Further link"), help=_("A modest link that was added after the search.")),
@@ -80,17 +65,17 @@ def _headings() -> dict[str, Any]:
         "p_value": _number(_("p"), _("How often two unrelated patterns like these would go together as closely."), 3),
         "nodes": _number(_("Variables")),
         "edges": _number(_("Links")),
-        "density": NumberColumn(_("Pairs linked"), format="percent", step=0.001),
+        "density": percent_column(_("Pairs linked")),
         "total_bic": _number(
             _("Total BIC"), _("Fit, less a price for complexity. Compare it only on the same rows."), 1
         ),
         "score": _number(_("Score"), _("What the search maximised. Higher is better."), 1),
         "mean_blanket_size": _number(_("Mean blanket size"), _("How many variables bear directly on each one."), 1),
-        "frequency": NumberColumn(_("Observed share"), format="percent", step=0.001),
-        "probability": NumberColumn(_("Probability"), format="percent", step=0.001),
+        "frequency": percent_column(_("Observed share")),
+        "probability": percent_column(_("Probability")),
         "opinion_cases": _number(_("Cases of opinion"), _("What the opinion on this line is worth, if there is one.")),
-        "before": NumberColumn(_("Before"), format="percent", step=0.001),
-        "after": NumberColumn(_("After"), format="percent", step=0.001),
+        "before": percent_column(_("Before")),
+        "after": percent_column(_("After")),
         "sparse": CheckboxColumn(_("Few rows")),
         "shd": _number(
             _("Wrong links (SHD)"), _("Missing, extra or turned links, as far as data can settle directions.")
@@ -114,10 +99,9 @@ def _plain_heading(column: str) -> str:
 
 
 def result_table(frame: pd.DataFrame, name: str, hide: Collection[str] = (), **options: Any) -> "pd.Series[Any] | None":
-    """A `table` under plain headings. Hidden columns are still in the download."""
+    """A `table` under plain headings. The download keeps the engine's column names, and any hidden columns."""
     known = _headings()
     headings = {column: known.get(column, _plain_heading(column)) for column in frame.columns}
-    headings |= {column: _(title) for column, title in NAME_HEADINGS.items() if column in frame}
     if "verdict" in frame and "row_height" in wrapped(frame, headings | dict.fromkeys(hide)):
         # Streamlit draws pills at the top of a tall row.
         headings["verdict"] = SelectboxColumn(_("Verdict"), width=125, options=list(map(_, VERDICT_TONES)))

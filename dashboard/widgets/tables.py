@@ -90,6 +90,10 @@ def grid(
     st.dataframe(rounded_to_steps(frame, columns), hide_index=True, placeholder="", **options)
 
 
+def percent_column(title: str) -> Any:
+    return st.column_config.NumberColumn(title, format="percent", step=0.001)
+
+
 def rounded_to_steps(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
     """Streamlit cuts off the digits beyond a column's `step`, which would show 49.09% as 49.0%."""
     steps = {name: own["type_config"].get("step") for name, own in columns.items() if isinstance(own, dict)}

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -138,3 +139,8 @@ def test_the_workbook_lists_no_rare_combination_of_a_large_table():
     listed = next(sheet.table for sheet in sheets(run) if sheet.title == "Probabilities").query("variable == 'f'")
     combinations = frame.groupby(list("abcde")).size()
     assert sorted(listed.groupby("parent_states")["count"].sum()) == sorted(combinations[combinations >= 5])
+
+
+def test_a_printed_report_numbers_its_pages_without_words():
+    [content] = re.findall(r"@bottom-right \{ content: ([^;]*);", make("bn_report.html", plain_run()).decode())
+    assert content == 'counter(page) " / " counter(pages)'

@@ -8,13 +8,14 @@ import streamlit as st
 import engine
 from dashboard.figures.edge_graphs import change_meanings
 from dashboard.figures.learning import cpt_plot, trace_plot
+from dashboard.report.headings import HEADINGS
 from dashboard.session.state import workspace
 from dashboard.widgets.charts import chart
 from dashboard.widgets.difference import show_difference
 from dashboard.widgets.explain import explain
 from dashboard.widgets.graph import focus_graph
 from dashboard.widgets.knowledge.opinions import opinion_editor
-from dashboard.widgets.results import NAME_HEADINGS, check_button, page_of, result_table, variable_picker
+from dashboard.widgets.results import check_button, page_of, result_table, variable_picker
 from dashboard.widgets.tables import download
 from dashboard.widgets.text import label, note
 from dashboard.widgets.wrapping import wrapped
@@ -86,7 +87,7 @@ def blankets(run: "Run", scale: str) -> None:
         chosen = own[own["variable"] == name].iloc[0]
         for place, part in zip(st.columns(len(BLANKET_PARTS)), BLANKET_PARTS, strict=True):
             with place:
-                label(_(NAME_HEADINGS[part]))
+                label(_(HEADINGS[part]))
                 note(chosen[part] or "–")
     result_table(own, "blankets", hidden, on_pick=lambda row: _pick_blanket(row["variable"]))
 

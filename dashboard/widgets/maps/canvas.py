@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from dashboard.assets import asset
+from dashboard.assets import Json, asset
 from dashboard.assets.bundles import map_script
-from dashboard.figures.graph_data import Json
 from dashboard.figures.maps import Panel, map_numbers
 from dashboard.widgets.charts import asked_for_csv
 from engine.spreadsheet import csv_bytes

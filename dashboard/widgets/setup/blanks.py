@@ -8,7 +8,7 @@ from dashboard.figures.blanks import MOST_COLUMNS, blank_pattern
 from dashboard.session import effective, intake
 from dashboard.session.state import workspace
 from dashboard.widgets.charts import chart
-from dashboard.widgets.scales import chosen_scale, scale_picker
+from dashboard.widgets.scales import scale_picker
 from dashboard.widgets.setup.column import BLANK_RULES
 from dashboard.widgets.setup.controls import choose
 from dashboard.widgets.tables import download
@@ -36,8 +36,7 @@ def blanks_panel(study: Study) -> None:
             lambda rule: intake.change(space, blanks=rule),
             width=340,
         )
-        scale_picker(study.scales, width=130)
-        scale = chosen_scale(study.scales)
+        scale = scale_picker(study.scales, width=130)
         _offer_filled_table(study, scale)
     columns = {name: study.tables[scale][name] for name in study.variables if study.tables[scale][name].blanks}
     if not columns:

@@ -13,6 +13,7 @@ from dashboard.widgets.scales import scale_picker
 from dashboard.widgets.setup.controls import bound, choose, number_box, number_list, typed
 from dashboard.widgets.setup.positions import axes_picker
 from dashboard.widgets.setup.summary import FROM_A_RUN
+from dashboard.widgets.tables import percent_column
 from dashboard.widgets.text import label, note, translated
 from engine import InputError
 from engine.data import Study
@@ -41,11 +42,10 @@ def scales_panel(study: Study) -> None:
     with picture:
         if study.grids:
             _map(study)
-        percent = st.column_config.NumberColumn(_("Blank cells"), format="percent", step=0.001)
         columns: dict[str, Any] = {
             "scale": _("Scale"),
             "rows": st.column_config.NumberColumn(_("Rows"), format="localized"),
-            "blank": percent,
+            "blank": percent_column(_("Blank cells")),
         }
         st.dataframe(describe_scales(study).round(3), hide_index=True, column_config=columns, row_height=28)
 
@@ -73,7 +73,9 @@ def _name_scales(study: Study) -> None:
 def _make_scales(study: Study, base: Columns) -> None:
     space = workspace()
     settings = space.settings
-    made = GATHER if settings.cell_sizes else KEEP if settings.split_by is None else SPLIT
+    made = KEEP if settings.split_by is None else SPLIT
+    if settings.cell_sizes:
+        made = GATHER
     asked_for, asked = space.choices.get("scaling", (None, None))
     way = asked if made == KEEP and asked_for is space.source else made
 

@@ -8,7 +8,7 @@ from dashboard.session import intake
 from dashboard.session.state import workspace
 from dashboard.widgets.frame import show_notices
 from dashboard.widgets.setup.controls import action, bound, choose
-from dashboard.widgets.tables import grid
+from dashboard.widgets.tables import grid, percent_column
 from dashboard.widgets.text import label, message, note, translated
 from engine.data import Study
 from engine.data.columns.column import Numbers
@@ -101,7 +101,7 @@ def _shifts(study: Study) -> None:
     columns: dict[str, Any] = {
         "variable": _("Variable"),
         "values": _("Values"),
-        "plain": st.column_config.NumberColumn(_("Share of the rows"), format="percent", step=0.001),
-        "weighted": st.column_config.NumberColumn(_("Weighted share"), format="percent", step=0.001),
+        "plain": percent_column(_("Share of the rows")),
+        "weighted": percent_column(_("Weighted share")),
     }
     grid(shifts.round(3), columns=columns, room=700, row_height=28)

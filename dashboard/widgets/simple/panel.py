@@ -24,7 +24,7 @@ HANDLED = "simple_view_handled"  # The number of the last event. The browser sen
 
 def simple_panel(what_if: WhatIf) -> None:
     component = st.components.v2.component(
-        "simple", html=asset("simple.html"), css=asset("simple.css"), js=asset("simple.js")
+        "simple", html=asset("simple.html"), css=asset("simple.css"), js=asset("elements.js") + asset("simple.js")
     )
     data = _content(what_if) | {"handled": st.session_state.get(HANDLED, 0)}
     component(key=KEY, data=data, height="content", on_events_change=_receive)

@@ -6,7 +6,7 @@ from dashboard.figures.drivers import drivers_plot
 from dashboard.session.state import workspace
 from dashboard.widgets.charts import chart
 from dashboard.widgets.results import variable_picker
-from dashboard.widgets.tables import table
+from dashboard.widgets.tables import percent_column, table
 from dashboard.widgets.text import label, note
 from dashboard.widgets.whatif.question import question_about
 from engine.inference import Scenario, drivers
@@ -43,9 +43,9 @@ def drivers_by_scale(run: Run) -> None:
         "information": number(_("Information (bits)"), format="%.3f"),
         "information_low": number(_("90% from"), format="%.3f"),
         "information_high": number(_("90% to"), format="%.3f"),
-        "variance_reduction": number(_("Variance reduction"), format="percent", step=0.001),
-        "variance_reduction_low": number(_("90% from"), format="percent", step=0.001),
-        "variance_reduction_high": number(_("90% to"), format="percent", step=0.001),
+        "variance_reduction": percent_column(_("Variance reduction")),
+        "variance_reduction_low": percent_column(_("90% from")),
+        "variance_reduction_high": percent_column(_("90% to")),
         "direction": _("Direction"),
         "highest_state": _("Target is highest at"),
     }

@@ -1,4 +1,4 @@
-"""Which edges hold from one scale to the next."""
+"""Which links hold from one scale to the next."""
 
 from typing import TYPE_CHECKING
 
@@ -51,7 +51,7 @@ def _stable_edges(run: "Run") -> None:
     threshold = st.select_slider(
         _("Stable when found at"),
         shares,
-        next(share for share in shares if share >= (run.settings.stable_threshold) - 1e-9),
+        next(share for share in shares if share >= run.settings.stable_threshold - 1e-9),
         format_func=lambda share: ngettext(
             "{found} of {count} scale", "{found} of {count} scales", total, found=round(share * total)
         ),

@@ -13,9 +13,8 @@ from dashboard.widgets.frame import show_notices
 from dashboard.widgets.progress import QUICK_SECONDS
 from dashboard.widgets.setup.controls import action, upload
 from dashboard.widgets.setup.dialect import dialect_controls, unread_workbook
-from dashboard.widgets.tables import download, grid
+from dashboard.widgets.tables import download, grid, percent_column
 from dashboard.widgets.text import label, message, note
-from dashboard.widgets.whatif.insights import chance_column
 from dashboard.widgets.whatif.question import WhatIf
 from engine import InputError, Progress
 from engine.data.columns.table import Dialect
@@ -99,7 +98,7 @@ def _show(predictions: Predictions, target: Variable, name: str) -> None:
     # The answers come last in the file, where a wide table would hide them on screen.
     titles = {f"P({target.name} = {state})": f"P({target.name} = {target.label(state)})" for state in target.states}
     chance_names = [column for column in preview.columns if str(column).startswith(f"P({target.name}")]
-    chances = {column: chance_column(titles.get(column, column)) for column in chance_names}
+    chances = {column: percent_column(titles.get(column, column)) for column in chance_names}
     predicted = f"predicted {target.name}"
     headings = {
         predicted: _("predicted {name}", name=target.name),

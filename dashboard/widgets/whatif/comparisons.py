@@ -8,9 +8,8 @@ import pandas as pd
 from dashboard.figures.whatif import side_by_side
 from dashboard.session.state import workspace
 from dashboard.widgets.charts import chart
-from dashboard.widgets.tables import table
+from dashboard.widgets.tables import percent_column, table
 from dashboard.widgets.text import label, note
-from dashboard.widgets.whatif.insights import chance_column
 from dashboard.widgets.whatif.question import WhatIf
 from engine import InputError
 from engine.data import find_state
@@ -65,15 +64,15 @@ def compare_answers(what_if: WhatIf, answers: pd.DataFrame, by: str, description
         "state": _("State"),
         "findings": _("Findings"),
         "note": _("Note"),
-        "prior": chance_column(_("Before")),
-        "probability": chance_column(_("After")),
-        "low": chance_column(_("90% from")),
-        "high": chance_column(_("90% to")),
+        "prior": percent_column(_("Before")),
+        "probability": percent_column(_("After")),
+        "low": percent_column(_("90% from")),
+        "high": percent_column(_("90% to")),
         "expected": _("Expected value"),
         "matching_rows": _("Matching rows"),
-        "row_share": chance_column(_("Share in those rows")),
-        "like_for_like": chance_column(_("Like for like")),
-        "error": chance_column(_("Sampling error")),
+        "row_share": percent_column(_("Share in those rows")),
+        "like_for_like": percent_column(_("Like for like")),
+        "error": percent_column(_("Sampling error")),
     }
     unused = dict.fromkeys([*LEFT_OUT, *(name for name in OPTIONAL if not answers[name].dropna().any())])
     if answers["target"].nunique() == 1:  # The chart names it.

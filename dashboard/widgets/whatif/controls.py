@@ -143,7 +143,9 @@ def _state_picker(what_if: WhatIf, variable: Variable) -> None:
         )
         return
     finding = what_if.exact.findings.get(name, ())
-    states = [finding] if isinstance(finding, str) else list(finding) if isinstance(finding, tuple) else []
+    states = list(finding) if isinstance(finding, tuple) else []
+    if isinstance(finding, str):
+        states = [finding]
     seen = _bind(
         what_if, "states", states, lambda chosen: _given(what_if, name, chosen[0] if len(chosen) == 1 else chosen)
     )

@@ -7,7 +7,7 @@ import streamlit as st
 
 from dashboard.figures.whatif import answer_bars, effect_bars, tornado
 from dashboard.widgets.charts import chart
-from dashboard.widgets.tables import table
+from dashboard.widgets.tables import percent_column, table
 from dashboard.widgets.text import label, note
 from dashboard.widgets.whatif.controls import point_at
 from dashboard.widgets.whatif.question import WhatIf
@@ -15,10 +15,6 @@ from dashboard.widgets.wrapping import PAGE_WIDTH
 from engine.inference import ask, distinct_influences, finding_effects, impact, influences, most_probable, percent
 from engine.inference.wording import describe_state, named
 from engine.text import _
-
-
-def chance_column(title: str) -> Any:
-    return st.column_config.NumberColumn(title, format="percent", step=0.001)
 
 
 def number_column(title: str, explanation: str) -> Any:
@@ -45,12 +41,12 @@ def what_changed(what_if: WhatIf) -> None:
         columns = {
             "variable": _("Variable"),
             "state": _("State that moved most"),
-            "prior": chance_column(_("Before")),
-            "posterior": chance_column(_("After")),
+            "prior": percent_column(_("Before")),
+            "posterior": percent_column(_("After")),
             "delta": None,  # These two are for specialists, who find them in the CSV file.
             "js": None,
             "delta_max": st.column_config.ProgressColumn(_("Size of the change"), format="percent", step=0.001),
-            "error": chance_column(_("Sampling error")),
+            "error": percent_column(_("Sampling error")),
         }
         _pickable(what_if, what_if.answer(impact).round(12), "impact", columns, room=PAGE_WIDTH * 3 // 5)
 
@@ -92,17 +88,17 @@ def what_matters(what_if: WhatIf) -> None:
     columns = {
         "variable": _("Variable"),
         "information": number_column(_("Information"), _("Mutual information with the target, in bits.")),
-        "share": chance_column(_("Uncertainty removed")),
-        "low": chance_column(_("Lowest")),
+        "share": percent_column(_("Uncertainty removed")),
+        "low": percent_column(_("Lowest")),
         "low_state": _("When"),
-        "high": chance_column(_("Highest")),
+        "high": percent_column(_("Highest")),
         "high_state": _("When"),
         "low_rows": _("Rows at lowest") if ranking["low_rows"].notna().any() else None,
         "high_rows": _("Rows at highest") if ranking["high_rows"].notna().any() else None,
-        "low_rows_share": chance_column(_("Rows say")) if ranking["low_rows_share"].notna().any() else None,
-        "high_rows_share": chance_column(_("Rows say")) if ranking["high_rows_share"].notna().any() else None,
-        "swing": chance_column(_("Swing")),
-        "error": chance_column(_("Sampling error")) if ranking["error"].any() else None,
+        "low_rows_share": percent_column(_("Rows say")) if ranking["low_rows_share"].notna().any() else None,
+        "high_rows_share": percent_column(_("Rows say")) if ranking["high_rows_share"].notna().any() else None,
+        "swing": percent_column(_("Swing")),
+        "error": percent_column(_("Sampling error")) if ranking["error"].any() else None,
     }
     with st.expander(_("The figures for every variable"), key="all_influences"):
         _pickable(what_if, ranking, "influences", columns)

@@ -97,9 +97,8 @@ def link_price(table, *ends):
         )
         return max(linked) - alone > first
 
-    return (
-        sum(math.log(p) + max(math.log(n) / 4, math.log(p) / 2) if has_clear_link(end) else first for end in ends) / 2
-    )
+    later = min(first, max(math.log(p) + math.log(n) / 4, 1.5 * math.log(p), 5))
+    return sum(later if has_clear_link(end) else first for end in ends) / 2
 
 
 def graph_score(table, parents, score):

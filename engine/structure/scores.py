@@ -28,6 +28,7 @@ from engine.structure.counting import (
 LIKELIHOOD, K2, BDEU = range(3)
 WEIGHTED_TERMS = 1 << 20  # With weights, the terms of larger counts are worked out each time.
 EMPTY_CELL_SHARE = 0.05  # Were empty cells free, repeated rows would pay for a table with a cell for each.
+LEAST_LINK_PRICE = 5.0  # Below it, resamples of a few variables often take a chance link, and cast doubt on directions.
 IMPOSSIBLE = -(1 << 62)  # The score of a family whose table is too large.
 
 
@@ -89,7 +90,7 @@ def _with_sparse_prices(criterion: Criterion, rows: Rows) -> Criterion:
     """A link must stand out from all the pairs. One of a variable that has such a link is likelier, and costs less."""
     count, log_rows = len(rows.states), math.log(max(rows.worth, 1))
     first = math.log(count) + max(log_rows / 2, math.log(2 * count))
-    later = math.log(count) + max(log_rows / 4, math.log(count) / 2)
+    later = min(first, max(math.log(count) + log_rows / 4, 1.5 * math.log(count), LEAST_LINK_PRICE))
     strict = criterion._replace(
         least_share=EMPTY_CELL_SHARE,
         link_prices=np.full(count, round(first / 2 * criterion.unit)),

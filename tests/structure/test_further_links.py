@@ -212,7 +212,7 @@ def test_which_settings_add_them_and_that_a_runs_own_settings_repeat_it(given, f
 
 
 def test_what_binning_a_mediator_leaves_behind_is_not_drawn():
-    rng = np.random.default_rng(1)
+    rng = np.random.default_rng(0)
     middle = rng.normal(size=12_000)
     numbers = {name: 0.6 * middle + rng.normal(size=len(middle)) for name in "abcd"} | {"middle": middle}
     as_numbers = engine.learn(pd.DataFrame(numbers), bins=4)

@@ -60,7 +60,7 @@ def test_the_learned_graph_shows_confidence_once_it_is_known(asia_run):
     assert not any(edge.label for edge in plain.edges)
     few_rows = engine.learn(engine.read_table(SAMPLES["asia"].path).head(300))  # So that some link is in doubt.
     checked = engine.check(few_rows, ["bootstrap"], 30)
-    labels = [edge.label for edge in learned_graph(checked, "asia").edges]
+    labels = [edge.label for edge in learned_graph(checked, "all").edges]
     assert any(labels)
     assert labels == [f"{int(100 * share)}%" if share < 1 else "" for share in checked.edges["confidence"]]
 

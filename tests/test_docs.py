@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from dashboard.cli import COMMANDS, main
 from engine import Settings
+from engine.stability import bootstrap
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -31,6 +32,7 @@ def examples(page):
 def test_the_examples_run_and_the_links_hold(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(bootstrap, "REPLICATES", 10)
     namespace = {}
     for example in examples(page):
         if isinstance(example, str):

@@ -1,4 +1,4 @@
-"""`bayescape FOLDER`, except that learning waits while FOLDER/hold exists. Tests then need no timing."""
+"""`bayescape FOLDER`, except that learning waits while FOLDER/hold exists, and that the checks are shorter."""
 
 import sys
 import time
@@ -6,11 +6,14 @@ from pathlib import Path
 
 import engine
 from dashboard.cli import main
+from engine.stability import bootstrap, validation
 
+bootstrap.REPLICATES, validation.FOLDS = 10, 2  # Before the pages import them.
 hold, learn = Path(sys.argv[1], "hold"), engine.learn
 
 
 def held_learn(*arguments, progress, **options):
+    """Tests of a job in progress then need no timing."""
     while hold.exists():
         progress.check()
         time.sleep(0.05)

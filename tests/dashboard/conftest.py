@@ -2,10 +2,11 @@
 
 import html
 import re
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 import dashboard
@@ -15,6 +16,9 @@ from dashboard.session import state
 from sample_data import SAMPLES
 
 ROOT = Path(dashboard.__file__).parent.parent
+
+# Each new AppTest would read the metadata of every installed package again, which takes longer than most pages.
+manifest_scanner.scan_component_manifests = cache(manifest_scanner.scan_component_manifests)
 
 
 @pytest.fixture

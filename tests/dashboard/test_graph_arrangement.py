@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-import engine
 from benchmarks.layouts import drawings, faults
 from dashboard.figures.edge_graphs import learned_graph, network_graph
 from dashboard.figures.graph import Edge, Graph, Node
@@ -15,7 +14,6 @@ from dashboard.figures.graph_data import graph_data
 from dashboard.figures.graph_routes import routed
 from dashboard.figures.graph_spread import overlapping
 from dashboard.figures.graph_views import LAPTOP, Display
-from sample_data import SAMPLES
 
 
 def random_graph(seed, count):
@@ -52,8 +50,8 @@ def test_places_do_not_depend_on_the_columns_order_or_on_the_links_shown():
     assert (spare["from"], spare["to"]) == (0, 1)
 
 
-def test_every_scale_has_the_same_places():
-    run = engine.learn(SAMPLES["landscape"].path)
+def test_every_scale_has_the_same_places(whole_landscape):
+    run = whole_landscape
     assert len({tuple(run.network(scale).edges) for scale in run.scales}) > 1
     for draw in (lambda scale: learned_graph(run, scale), lambda scale: network_graph(run.network(scale), run, scale)):
         graphs = list(map(draw, run.scales))

@@ -22,8 +22,8 @@ def asia(space):
 
 
 @pytest.fixture(scope="module")
-def landscape():
-    return engine.learn(SAMPLES["landscape"].path)
+def landscape(whole_landscape):
+    return whole_landscape
 
 
 def link(**question):

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,8 +14,9 @@ from tests.dashboard.charts import charts_on
 
 
 @pytest.fixture
-def open_tab(open_page, space):
-    intake.open_data(space, SAMPLES["landscape"].path)
+def open_tab(open_page, space, site):
+    fine_scales = shutil.ignore_patterns("2km", "3km", "4km")
+    intake.open_data(space, shutil.copytree(SAMPLES["landscape"].path, site.folder / "landscape", ignore=fine_scales))
 
     def open_tab(title="bins"):
         space.choices["parameters_tab"] = title

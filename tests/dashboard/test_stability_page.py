@@ -16,9 +16,14 @@ FOLDS = ["across_scales", "drivers_by_scale", "bootstrap", "settings", "orders",
 AWKWARD = ["<b>x</b>", "</script>", "![a](b)", "<= 3", "=1+1", "href_count", "../x", "高"]
 
 
+@pytest.fixture(scope="module")
+def three_scales():
+    return engine.learn(SAMPLES["landscape"].path, scales=["4km", "6km", "8km"], bootstrap=10)
+
+
 @pytest.fixture
-def scaled(space):
-    space.keep(engine.learn(SAMPLES["landscape"].path, scales=["4km", "6km", "8km"], bootstrap=10))
+def scaled(space, three_scales):
+    space.keep(three_scales)
     return space.run
 
 

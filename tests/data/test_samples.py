@@ -7,9 +7,10 @@ from sample_data.make_landscape import draw_scale
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_each_sample_has_something_to_say_about_its_target(name):
+def test_each_sample_has_something_to_say_about_its_target(name, whole_landscape):
     sample = SAMPLES[name]
-    assert engine.learn(sample.path).network().blanket(sample.target)
+    run = whole_landscape if name == "landscape" else engine.learn(sample.path)
+    assert run.network().blanket(sample.target)
 
 
 def test_a_coarse_scale_is_the_mean_of_the_finest():

@@ -35,7 +35,8 @@ def read_sheets(content):
 def test_every_export_of_every_kind_of_run_names_its_variables(make_run):
     run = make_run()
     for name in NAMES - {"bn_tables.xlsx"}:
-        assert all(variable.encode() in make(name, run) for variable in run.variables), name
+        content = make(name, run)
+        assert all(variable.encode() in content for variable in run.variables), name
     assert set(read_sheets(make("bn_tables.xlsx", run))["States"]["variable"]) == set(run.variables)
 
 

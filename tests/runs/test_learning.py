@@ -10,8 +10,8 @@ from tests import naive
 
 
 @pytest.fixture(scope="module")
-def landscape():
-    return engine.learn(SAMPLES["landscape"].path)
+def landscape(whole_landscape):
+    return whole_landscape
 
 
 def test_the_planted_links_of_the_landscape_are_found_and_no_others(landscape):
@@ -84,7 +84,8 @@ def test_a_scale_that_fails_is_named_and_the_others_go_on():
         run.network("many")
 
 
-def test_relearning_obeys_the_new_rule_and_costs_score(landscape):
+def test_relearning_obeys_the_new_rule_and_costs_score():
+    landscape = engine.learn(SAMPLES["landscape"].path, scales=["6km", "8km"])
     edge = "src_grazing", "resp_vegetation_pct"
     turned = engine.relearn(landscape, *edge, "reverse")
     assert edge[::-1] in turned.network().edges

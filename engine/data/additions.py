@@ -20,7 +20,7 @@ from engine.data.scales.groups import group_checksums, group_numbers
 from engine.data.scales.placing import GROUP, GROUP_CHECKSUM, TIME, Positions, on_axes
 from engine.data.scales.study import Study, draft_study
 from engine.data.scales.times import named_time
-from engine.data.scales.weighing import weights_column
+from engine.data.scales.weighing import weighs_copies, weights_column
 from engine.errors import InputError
 from engine.libraries import pd
 from engine.model.variable import Variable
@@ -126,6 +126,8 @@ def _addition(
     study: Study, scale: str, variables: Sequence[Variable], new: Study, new_scale: str, settings: Resolved
 ) -> Addition:
     given, rows, weights = new.tables[new_scale], new.rows(new_scale), new.weights(new_scale)
+    if weighs_copies(study.notes, study.weights(scale)):
+        weights = Weights(weights.given if weights else np.ones(rows), "survey")
     table = RawTable(new.name, dict(given), rows)
     placed = {own.variable.name: own for own in place_cases(variables, table, settings.for_cases())}
     if not placed:

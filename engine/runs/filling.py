@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.data import UNOBSERVED, Study, encode_cases
-from engine.data.scales.weighing import weights_column
+from engine.data.scales.weighing import weighs_copies, weights_column
 from engine.errors import InputError
 from engine.inference import Network, predict_codes
 from engine.inference.answers import expected_value
@@ -56,6 +56,8 @@ def fill_blanks(run: Run, scale: str | int | None = None, study: Study | None = 
                 table[free_name(title, {*columns, *table})] = cells
     if (weights := study.weights(scale)) and (weights_name := weights_column(study.notes)):
         table.setdefault(weights_name, weights.given if weights.repeats is None else weights.repeats)
+    elif weights and weighs_copies(study.notes, weights):
+        table[free_name("copies", table)] = weights.given
     return pd.DataFrame(table)
 
 

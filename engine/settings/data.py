@@ -133,7 +133,7 @@ class DataSettings(Checked):
         None,
         description=N_(
             "Whether the weights are counts of cases or survey weights; or weight cells by their area or points;"
-            " or none, to take no column for a count."
+            " or none, to take no column for a count and no row for a copy."
         ),
     )
 

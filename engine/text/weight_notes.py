@@ -3,7 +3,8 @@
 from engine.text.catalogue import N_, N_plural
 
 COUNTING = ("counts", "counts_found")
-WEIGHING = (*COUNTING, "survey_weights", "by_area", "by_points")  # Each says what the rows are weighted by.
+OF_COPIES = ("by_copies", "equal_copies")
+WEIGHING = (*COUNTING, "survey_weights", "by_area", "by_points", "by_copies")  # Each says what weights the rows.
 
 TEMPLATES: dict[str, str | tuple[str, str]] = {
     "counts": N_('"{column}" counts cases: the {rows:,} rows stand for {cases:,}.'),
@@ -14,6 +15,13 @@ TEMPLATES: dict[str, str | tuple[str, str]] = {
     "may_be_counts": N_('If "{column}" says how many identical cases each row stands for, set weighting to counts.'),
     "by_area": N_("Each cell is weighted by its area, so shares are shares of the area."),
     "by_points": N_("Each cell is weighted by the points or pixels in it, so shares are shares of those."),
+    "by_copies": N_(
+        "{count:,} rows are exact copies of others, far more than chance would make. Each was merged into its original"
+        " as a weight, so it counts in the shares but adds no evidence."
+    ),
+    "equal_copies": N_(
+        "The whole table is there more than once. Left out {count:,} copied rows, which changes no share."
+    ),
     "equal_cells": N_("The cells of each scale are all of one size, so weighting them changes nothing."),
     "gives_weights": N_("It gives the rows their weights."),
     "follows_from_counts": N_('It only numbers the rows, or restates "{column}".'),

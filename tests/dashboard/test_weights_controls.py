@@ -56,3 +56,13 @@ def test_cells_are_weighted_by_their_points_until_they_are_undone(open_page, spa
     assert space.study.weights("0.4 km").given.tolist() == space.study.grids["0.4 km"].points.tolist()
     intake.make_scales(space)
     assert space.study.weights("ames") is None
+
+
+def test_copied_rows_can_be_brought_back_and_left_out_again(weights_tab, space, text_of):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 3)), columns=["a", "b", "c"])
+    app = weights_tab(pd.concat([frame, frame]).to_csv(index=False).encode())
+    assert "Left out 50 copied rows" in text_of(app)
+    app.button(key="undo_counts").click().run()
+    assert space.study.rows("trial") == 100
+    app.button(key="find_weights").click().run()
+    assert space.study.rows("trial") == 50

@@ -1,5 +1,6 @@
 """Counts and survey weights: what the rows are weighted by, and how to change that."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -13,7 +14,7 @@ from dashboard.widgets.text import label, message, note, translated
 from engine.data import Study
 from engine.data.columns.column import Numbers
 from engine.data.profile import weighted_shifts
-from engine.data.scales.weighing import cell_weightings, likely_weights, weighing_note, weights_column
+from engine.data.scales.weighing import cell_weightings, copies_note, likely_weights, weighing_note, weights_column
 from engine.text import N_, _, paragraph, weight_notes
 
 KINDS = {"counts": N_("Counts: a row stands for so many cases"), "survey": N_("Survey weights: a row is one case")}
@@ -27,13 +28,13 @@ SHIFTS = 8
 
 def weights_notice(study: Study) -> None:
     """What the user must see before learning: that rows are weighted, or left out for their weights."""
-    space, weighing = workspace(), weighing_note(study.notes)
+    space, weighing = workspace(), weighing_note(study.notes) or copies_note(study.notes)
     changeable = intake.read_files(space) is not None
     if weighing:
         blank = [own for own in study.notes[""] if own.code == "blank_weights"]
         with st.container(horizontal=True, vertical_alignment="center"):
             message(paragraph(map(str, [weighing, *blank])), "warning" if blank else "info")
-            if changeable and weighing.code == "counts_found":
+            if changeable and weighing.code in ("counts_found", *weight_notes.OF_COPIES):
                 action(_("Undo"), "undo_counts", lambda: _weight_by(study, None), "notice", icon=":material/undo:")
     elif changeable and space.settings.weighting is None and (likely := likely_weights(study.tables[study.scales[0]])):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -69,6 +70,9 @@ def _controls(study: Study) -> None:
     names |= {(name, None): name for name in study.candidates if isinstance(columns[name], Numbers)}
     now = (None, settings.weighting) if settings.weighting in OF_CELLS else (column, None)
     choose(_("Weight the rows by"), "weights", now, names, lambda chosen: _weight_by(study, *chosen))
+    if settings.weighting == "none":
+        look_again = partial(intake.change, workspace(), weighting=None)
+        action(_("Look for counts and copied rows again"), "find_weights", look_again, type="tertiary")
     if now[0] is not None and (weighing := weighing_note(study.notes)):
         bound(
             st.radio,

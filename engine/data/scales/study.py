@@ -20,7 +20,7 @@ from engine.data.scales.filtering import filtered, giving_target_away, with_deri
 from engine.data.scales.making import Scales, gather, split
 from engine.data.scales.placing import Positions, place_tables, spent_on_axes, spent_on_named, table_axes, with_named
 from engine.data.scales.points import Grid
-from engine.data.scales.weighing import check_same_weights, weigh_cells, weigh_rows, weights_column
+from engine.data.scales.weighing import check_same_weights, copies_note, weigh_cells, weigh_rows, weights_column
 from engine.errors import InputError
 from engine.libraries import pd
 from engine.model.variable import Variable
@@ -154,7 +154,7 @@ def draft_study(source: Source, settings: DataSettings, later: bool = False) -> 
     kept_rows = filtered(understood, place_tables(tables, understood, settings), settings, later)
     failures |= kept_rows.failures
     tables = {scale: tables[scale] for scale in kept_rows.tables}
-    weighed = weigh_rows(kept_rows.tables, kept_rows.positions, settings, as_read)
+    weighed = weigh_rows(kept_rows.tables, kept_rows.positions, settings, as_read, later)
     candidates, advice = _candidates(weighed.tables, settings)
 
     positions = weighed.positions
@@ -232,6 +232,8 @@ def _check_usable(study: Study, title: str) -> None:
     if len(study.variables) < 2:
         reasons = [Note.of("about_column", column=[name], note=why) for name, why in study.left_out.items()]
         sentences = [Note.of("too_few_columns", table=title, count=len(study.variables)), *reasons[:6]]
+        if merged := copies_note(study.notes):
+            sentences.append(merged)
         raise InputError(" ".join(map(str, sentences)))
 
 

@@ -18,10 +18,14 @@ from engine.text import _
 def fill(source: Path, file: Path, scale: str | None, overwrite: bool) -> None:
     """Write the table of RUN to FILE as CSV, with each blank's likeliest value and its chance.
 
-    The rows keep their order and their values. The guesses are in columns of their own.
+    The rows that were learned from keep their order and their values. The guesses are in columns of their own.
     """
+    from engine.data.scales.copies import copies_note
     from engine.spreadsheet import csv_bytes
 
     check_new(file, overwrite)
-    write_whole(file, csv_bytes(engine.fill_blanks(open_saved(source), scale)))
+    run = open_saved(source)
+    write_whole(file, csv_bytes(engine.fill_blanks(run, scale)))
+    if merged := copies_note(run.decisions.notes):
+        click.echo(str(merged))
     click.echo(_("Saved to {file}", file=file))

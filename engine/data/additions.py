@@ -16,17 +16,18 @@ from engine.data.encode.cases import PlacedColumn, collect, header_key, place_ca
 from engine.data.encode.states import Codes
 from engine.data.encode.tables import kept_rows
 from engine.data.read.sources import Readable, Source, read_source
+from engine.data.scales.copies import weighs_copies
 from engine.data.scales.groups import group_checksums, group_numbers
 from engine.data.scales.placing import GROUP, GROUP_CHECKSUM, TIME, Positions, on_axes
 from engine.data.scales.study import Study, draft_study
 from engine.data.scales.times import named_time
-from engine.data.scales.weighing import weighs_copies, weights_column
+from engine.data.scales.weighing import weights_column
 from engine.errors import InputError
 from engine.libraries import pd
 from engine.model.variable import Variable
 from engine.model.weights import Weights, count_cases
 from engine.settings import Resolved
-from engine.text import Note, _, formula_notes, joined, listed
+from engine.text import Note, _, formula_notes, joined, listed, weight_notes
 from engine.text.update_notes import A_TABLE
 
 
@@ -133,7 +134,7 @@ def _addition(
     if not placed:
         names = {"table": new.name, "names": joined(study.variables)}
         raise InputError(_("{table} has none of the run's variables, which are {names}.", **names))
-    notes = [note for note in new.notes.get("", ()) if note.code in formula_notes.OF_FILTER]
+    notes = [note for note in new.notes.get("", ()) if note.code in (*weight_notes.OF_COPIES, *formula_notes.OF_FILTER)]
     if absent := [name for name in study.variables if name not in placed]:
         notes.append(Note.of("columns_absent", names=absent))
     headers = set(map(header_key, given))

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from engine.data import UNOBSERVED, Study, encode_cases
-from engine.data.scales.weighing import weighs_copies, weights_column
+from engine.data.scales.copies import weighs_copies
+from engine.data.scales.weighing import weights_column
 from engine.errors import InputError
 from engine.inference import Network, predict_codes
 from engine.inference.answers import expected_value

@@ -19,9 +19,7 @@ TEMPLATES: dict[str, str | tuple[str, str]] = {
         "{count:,} rows are exact copies of others, far more than chance would make. Each was merged into its original"
         " as a weight, so it counts in the shares but adds no evidence."
     ),
-    "equal_copies": N_(
-        "The whole table is there more than once. Left out {count:,} copied rows, which changes no share."
-    ),
+    "equal_copies": N_("A table holds all its rows more than once. Left out {count:,} copied rows."),
     "equal_cells": N_("The cells of each scale are all of one size, so weighting them changes nothing."),
     "gives_weights": N_("It gives the rows their weights."),
     "follows_from_counts": N_('It only numbers the rows, or restates "{column}".'),

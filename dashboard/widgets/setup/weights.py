@@ -14,7 +14,8 @@ from dashboard.widgets.text import label, message, note, translated
 from engine.data import Study
 from engine.data.columns.column import Numbers
 from engine.data.profile import weighted_shifts
-from engine.data.scales.weighing import cell_weightings, copies_note, likely_weights, weighing_note, weights_column
+from engine.data.scales.copies import copies_note
+from engine.data.scales.weighing import cell_weightings, likely_weights, weighing_note, weights_column
 from engine.text import N_, _, paragraph, weight_notes
 
 KINDS = {"counts": N_("Counts: a row stands for so many cases"), "survey": N_("Survey weights: a row is one case")}
@@ -68,11 +69,15 @@ def _controls(study: Study) -> None:
     names: dict[tuple[str | None, str | None], str] = {(None, None): _("(nothing)")}
     names |= {(None, way): _(OF_CELLS[way]) for way in OF_CELLS if way in of_cells or way == settings.weighting}
     names |= {(name, None): name for name in study.candidates if isinstance(columns[name], Numbers)}
+    now: tuple[str | None, str | None]
     now = (None, settings.weighting) if settings.weighting in OF_CELLS else (column, None)
+    if copies_note(study.notes) and weighing_note(study.notes):
+        now = (None, "copies")
+        names[now] = _("(the copies of each row)")
     choose(_("Weight the rows by"), "weights", now, names, lambda chosen: _weight_by(study, *chosen))
     if settings.weighting == "none":
         look_again = partial(intake.change, workspace(), weighting=None)
-        action(_("Look for counts and copied rows again"), "find_weights", look_again, type="tertiary")
+        action(_("Look for counts and copied rows again"), "find_weights", look_again, icon=":material/search:")
     if now[0] is not None and (weighing := weighing_note(study.notes)):
         bound(
             st.radio,

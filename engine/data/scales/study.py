@@ -16,11 +16,12 @@ from engine.data.columns.ordering import scales_in_order
 from engine.data.columns.table import MAX_VARIABLES, RawTable
 from engine.data.columns.understand import Columns, check_settled, understand
 from engine.data.read.sources import OneTable, Readable, Source, read_one, read_source
+from engine.data.scales.copies import copies_note, merge_copies
 from engine.data.scales.filtering import filtered, giving_target_away, with_derived
 from engine.data.scales.making import Scales, gather, split
 from engine.data.scales.placing import Positions, place_tables, spent_on_axes, spent_on_named, table_axes, with_named
 from engine.data.scales.points import Grid
-from engine.data.scales.weighing import check_same_weights, copies_note, weigh_cells, weigh_rows, weights_column
+from engine.data.scales.weighing import check_same_weights, weigh_cells, weigh_rows, weights_column
 from engine.errors import InputError
 from engine.libraries import pd
 from engine.model.variable import Variable
@@ -151,10 +152,11 @@ def draft_study(source: Source, settings: DataSettings, later: bool = False) -> 
     as_read = understand(tables, settings)
     tables, understood, derived = with_derived(tables, as_read, settings, later)
     _check_named(understood, settings)
-    kept_rows = filtered(understood, place_tables(tables, understood, settings), settings, later)
+    merged = merge_copies(understood, place_tables(tables, understood, settings), settings, as_read, later)
+    kept_rows = filtered(merged.tables, merged.positions, settings, later)
     failures |= kept_rows.failures
     tables = {scale: tables[scale] for scale in kept_rows.tables}
-    weighed = weigh_rows(kept_rows.tables, kept_rows.positions, settings, as_read, later)
+    weighed = weigh_rows(kept_rows.tables, kept_rows.positions, settings, as_read)
     candidates, advice = _candidates(weighed.tables, settings)
 
     positions = weighed.positions
@@ -170,7 +172,7 @@ def draft_study(source: Source, settings: DataSettings, later: bool = False) -> 
     cells = weigh_cells(kept, scales.positions, scales.grids, settings)
 
     notes = {scale: list(lines) for scale, lines in scales.notes.items()}
-    if said := [*kept_rows.notes, *derived, *weighed.notes, *cells.notes]:
+    if said := [*merged.notes, *kept_rows.notes, *derived, *weighed.notes, *cells.notes]:
         notes[""] = [*said, *notes.get("", [])]
     remarks = {}
     for scale, table in tables.items():

@@ -1,12 +1,11 @@
-"""Give a study's rows their weights: from a column of counts or survey weights, their copies, or their cells' size."""
+"""Give a study's rows their weights: from a column of counts or survey weights, or from the size of their cells."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.data.columns.column import Floats, Numbers, take_rows, weights_of, with_weights
-from engine.data.columns.copies import copies_of
+from engine.data.columns.column import Floats, Numbers, take_rows, with_weights
 from engine.data.columns.counts import (
     are_whole,
     is_obvious_count,
@@ -51,15 +50,6 @@ def weighing_note(notes: Mapping[str, list[Note]]) -> Note | None:
     return next((note for note in notes.get("", ()) if note.code in weight_notes.WEIGHING), None)
 
 
-def copies_note(notes: Mapping[str, list[Note]]) -> Note | None:
-    return next((note for note in notes.get("", ()) if note.code in weight_notes.OF_COPIES), None)
-
-
-def weighs_copies(notes: Mapping[str, list[Note]], weights: Weights | None) -> bool:
-    """Whether these weights, of a study with these notes, say how many rows each one stands for."""
-    return bool(weights and weights.kind == "survey" and copies_note(notes))
-
-
 def weights_column(notes: Mapping[str, list[Note]]) -> str | None:
     note = weighing_note(notes)
     return str(note.values["column"]) if note and "column" in note.values else None
@@ -83,23 +73,17 @@ def likely_weights(columns: Columns) -> tuple[str, WeightKind] | None:
 
 
 def weigh_rows(
-    tables: dict[str, Columns],
-    positions: dict[str, Positions],
-    settings: DataSettings,
-    as_read: dict[str, Columns],
-    later: bool,
+    tables: dict[str, Columns], positions: dict[str, Positions], settings: DataSettings, as_read: dict[str, Columns]
 ) -> Weighed:
-    """By the column that the settings name, an obvious count, or else copies. Totals and weightless rows are left out.
+    """By the column that the settings name, or else by an obvious count. Totals and weightless rows are left out.
 
     A count is recognised in the tables `as_read`, since a filter or a derived column can hide a cross-table's shape.
-    Rows that are added `later` make no links, so their copies stay.
     """
     name = settings.weights if settings.weights is not None else _obvious_count(as_read, settings)
     if name is None:
         if settings.weighting in ("counts", "survey"):
             raise InputError(_("weighting={kind} needs a column. Name it with weights.", kind=settings.weighting))
-        finds_copies = settings.finds_counts and not settings.cell_sizes and not later
-        return _weigh_copies(tables, positions) if finds_copies else Weighed(tables, positions)
+        return Weighed(tables, positions)
     given = {scale: _checked(name, scale, columns) for scale, columns in tables.items()}
     kind, used = _kind(name, tables, settings), {name: Note.of("gives_weights")}
     weighed = Weighed({}, {}, used)
@@ -120,23 +104,6 @@ def weigh_rows(
     weighed.notes.extend(_describe(name, weighed.tables, np.concatenate(list(given.values())), settings))
     if totals:
         weighed.notes.append(Note.of("total_rows", count=totals))
-    return weighed
-
-
-def _weigh_copies(tables: dict[str, Columns], positions: dict[str, Positions]) -> Weighed:
-    """A row and its copies become one row, with their number as its survey weight. So every share stays as it was."""
-    weighed, count = Weighed(dict(tables), dict(positions)), 0
-    for scale, columns in tables.items():
-        if (standing_for := copies_of(columns)) is not None:
-            kept = np.flatnonzero(standing_for)
-            sizes = standing_for[kept].astype(np.float64)
-            weights = Weights(sizes, "survey") if np.ptp(sizes) else None
-            weighed.tables[scale] = with_weights(take_rows(columns, kept), weights)
-            weighed.positions[scale] = positions[scale].take(kept)
-            count += len(standing_for) - len(kept)
-    if count:
-        unequal = any(map(weights_of, weighed.tables.values()))
-        weighed.notes.append(Note.of("by_copies" if unequal else "equal_copies", count=count))
     return weighed
 
 

@@ -57,6 +57,15 @@ class Graph:
         nodes = tuple(node._replace(short_name=short_names.get(node.name, "")) for node in self.nodes)
         return self if nodes == self.nodes else replace(self, nodes=nodes)
 
+    def among(self, names: set[str]) -> "Graph":
+        """The part that has only these nodes."""
+        return replace(
+            self,
+            nodes=tuple(node for node in self.nodes if node.name in names),
+            edges=tuple(edge for edge in self.edges if names.issuperset(edge[:2])),
+            scales=tuple(scale.among(names) for scale in self.scales),
+        )
+
     @cached_property
     def backbone(self) -> "Graph":
         return Graph(self.nodes, tuple(edge for edge in self.edges if edge[:2] not in self.minor))

@@ -62,5 +62,4 @@ def printable(graph: Graph) -> Graph:
     names = list(dict.fromkeys(candidates(graph, Display("neighbourhood")) + graph.key_nodes))[:PRINTED_NODES]
     letters = accumulate(min(len(name), 110) for name in names)  # A longer name is cut short in its box.
     kept = {name for name, total in zip(names, letters, strict=True) if total <= PRINTED_LETTERS}
-    nodes = tuple(node for node in graph.nodes if node.name in kept)
-    return replace(graph, nodes=nodes, edges=tuple(edge for edge in graph.edges if kept.issuperset(edge[:2])))
+    return graph.among(kept)

@@ -145,3 +145,10 @@ def test_the_workbook_lists_no_rare_combination_of_a_large_table():
 def test_a_printed_report_numbers_its_pages_without_words():
     [content] = re.findall(r"@bottom-right \{ content: ([^;]*);", make("bn_report.html", plain_run()).decode())
     assert content == 'counter(page) " / " counter(pages)'
+
+
+@pytest.mark.parametrize(("count", "letters"), [(40, 1), (12, 100)])
+def test_a_graph_too_large_for_paper_is_printed_in_part(count, letters):
+    chain = (np.random.default_rng(0).random((500, count)) < 0.1).cumsum(axis=1) % 2
+    run = engine.learn(pd.DataFrame(chain).add_prefix("v" * letters))
+    assert f"of the {count} variables are shown" in make("bn_report.html", run).decode()

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, Generic, NamedTuple, Self, TypedDict, TypeVar
 
 import numpy as np
 from pydantic import TypeAdapter
+from threadpoolctl import ThreadpoolController
 
 from engine.arguments import expect, whole_number
 from engine.errors import Cancelled, InputError
@@ -118,13 +119,16 @@ class Workers:
         with self._backend([group.tasks[index] for group, index in turns]) as sent:
             # A lone task runs in this thread, and may use the others.
             jobs = None if sent else max(1, min(len(turns), joblib.effective_n_jobs(None)))
+            parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
             try:
-                for turn, result in joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)(calls(sent)):
-                    group, index = turns[turn]
-                    if result is None:
-                        self.progress.check()
-                    if group.wants(index):
-                        yield group, index, result
+                # BLAS would start a thread for each core within each of ours, and they would wait for each other.
+                with _thread_pools().limit(limits=1, user_api="blas") if jobs and jobs > 1 else nullcontext():
+                    for turn, result in parallel(calls(sent)):
+                        group, index = turns[turn]
+                        if result is None:
+                            self.progress.check()
+                        if group.wants(index):
+                            yield group, index, result
             except KeyboardInterrupt:
                 self.progress.cancel()  # Otherwise the threads would work on.
                 raise
@@ -148,6 +152,11 @@ class Workers:
 def _cores() -> int:
     """joblib reads several of the system's files to count them."""
     return int(joblib.cpu_count())
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 class _Group(Generic[Result]):

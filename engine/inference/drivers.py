@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.errors import InputError
 from engine.inference.association import known_states, ranked_states, trend_of
 from engine.inference.comparison import move_scenario
 from engine.inference.factors import Floats, span
@@ -32,6 +33,7 @@ from engine.model.variable import Variable
 MEASURES = "information", "variance_reduction"
 FIGURES = [f"{measure}{end}" for measure in MEASURES for end in ("", "_low", "_high")]
 COLUMNS = ["scale", "variable", "rows", *FIGURES, "direction", "highest_state"]
+_NO_FIGURES = (0, *[math.nan] * len(FIGURES), "unclear", "")
 FULL_CELL = 10
 CLEAR_Z = 2.58  # Standard errors from nothing, before a direction is given.
 
@@ -54,6 +56,7 @@ def drivers(networks: Mapping[str, Network], scenario: Scenario) -> pd.DataFrame
     `_low` and `_high` bound 90% intervals. `direction` says what the target does as the variable goes up: `rises`,
     `falls` or `mixed`; `unordered` if the variable has no order; `unclear` if chance could explain the dependence.
     The target is highest at `highest_state`. Without rows, the figures are the network's own, and have no intervals.
+    A scale at which the state never occurs has no figures.
 
     Args:
         networks: By scale.
@@ -68,7 +71,12 @@ def drivers(networks: Mapping[str, Network], scenario: Scenario) -> pd.DataFrame
     asked = resolve(home, Scenario(target=scenario.target, state=scenario.state))
     records = []
     for scale, network in networks.items():
-        question = pose(network, move_scenario(home, network, asked))
+        try:
+            question = pose(network, move_scenario(home, network, asked))
+        except InputError:
+            others = [name for name in network.names if name != asked.target]
+            records += [(scale, name, *_NO_FIGURES) for name in others]
+            continue
         for index, counts in _cross_tables(question).items():
             variable, effect = network.variables[index], pair_design_effect(network, index, question.target)
             effect *= weighting_effect(network.data, index, question.target)
@@ -112,7 +120,7 @@ def _measure(question: Question, variable: Variable, counts: Floats, design_effe
         values /= np.abs(values).max() or 1  # Their squares could otherwise overflow or vanish.
     rows = counts.sum(axis=1)
     if not rows.any():
-        return 0, *[math.nan] * len(FIGURES), "unclear", ""
+        return _NO_FIGURES
     information, reduction = (
         _information(counts[rows > 0], counted),
         _variance_reduction(counts[rows > 0], values, counted),

@@ -15,7 +15,7 @@ from dashboard.report.exports import EXPORTS
 from dashboard.report.sheets import Sheet, sheets
 from dashboard.report.workbook import workbook_bytes
 from engine.data import describe_bins
-from engine.inference import Scenario
+from engine.inference import Scenario, drivers
 from tests.narrative.studies import AWKWARD, awkward_run, empty_run, full_run, plain_run
 
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")  # Between pandas and its reader.
@@ -152,3 +152,16 @@ def test_a_graph_too_large_for_paper_is_printed_in_part(count, letters):
     chain = (np.random.default_rng(0).random((500, count)) < 0.1).cumsum(axis=1) % 2
     run = engine.learn(pd.DataFrame(chain).add_prefix("v" * letters))
     assert f"of the {count} variables are shown" in make("bn_report.html", run).decode()
+
+
+def test_a_run_whose_outcome_never_occurs_at_one_scale_is_saved_and_exported(tmp_path):
+    rng = np.random.default_rng(0)
+    wet, region = rng.choice(["yes", "no"], 600), np.repeat(["a", "b"], 300)
+    present = np.where((region == "a") & (wet == "yes") & (rng.random(600) < 0.8), "yes", "no")
+    frame = pd.DataFrame({"wet": wet, "present": present, "region": region})
+    run = engine.learn(frame, split_by="region", target="present")
+    run.save(tmp_path / "run")
+    assert all(export.make(run, scale) for export in EXPORTS for scale in run.scales)
+    networks = {scale: run.network(scale) for scale in run.scales}
+    table = drivers(networks, Scenario(target="present", state="yes")).set_index("scale")
+    assert table.loc["a", "information"] > 0.3 and np.isnan(table.loc["b", "information"])

@@ -24,7 +24,6 @@ ONE_DESCENT = Budget(rounds=0, work=0)
 LEAST_SURCHARGE = 5.0
 IDLE_DESCENTS = 3  # After this many in a row have brought next to nothing, more are unlikely to.
 NEXT_TO_NOTHING = 0.05  # In score, for each variable.
-MOST_AFRESH = 64  # Variables. With more, a chain from nothing does not catch up within the budget.
 
 
 class OrderSearch:
@@ -65,7 +64,7 @@ class OrderSearch:
         while True:
             best_round = self._run(chain, Budget(last_round - self._rounds, end))
             self._take_from(result_of(chain.best_families, ()), f"perturbation {best_round}")
-            if self._rounds >= last_round or self._work >= end or (afresh and len(self._start) > MOST_AFRESH):
+            if self._rounds >= last_round or self._work >= end:
                 return
             # Without a surcharge, a descent can find large families that strong links would have ruled out.
             chain = new_chain(self._start if afresh else self.best.parents, self._rng)

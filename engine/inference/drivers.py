@@ -74,6 +74,8 @@ def drivers(networks: Mapping[str, Network], scenario: Scenario) -> pd.DataFrame
         try:
             question = pose(network, move_scenario(home, network, asked))
         except InputError:
+            if network is home:
+                raise
             others = [name for name in network.names if name != asked.target]
             records += [(scale, name, *_NO_FIGURES) for name in others]
             continue

@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["chardet", "joblib", "natsort", "pc", "pd"]
+__all__ = ["chardet", "joblib", "natsort", "pc", "pd", "threadpoolctl"]
 
 _imported = cache(import_module)
 
@@ -28,9 +28,11 @@ if TYPE_CHECKING:
     import natsort
     import pandas as pd
     import pyarrow.compute as pc
+    import threadpoolctl
 else:
     chardet = _Deferred("chardet")
     joblib = _Deferred("joblib")
     natsort = _Deferred("natsort")
     pd = _Deferred("pandas")
     pc = _Deferred("pyarrow.compute")
+    threadpoolctl = _Deferred("threadpoolctl")

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -11,12 +11,11 @@ from typing import Any, Generic, NamedTuple, Self, TypedDict, TypeVar
 
 import numpy as np
 from pydantic import TypeAdapter
-from threadpoolctl import ThreadpoolController
 
 from engine.arguments import expect, whole_number
 from engine.errors import Cancelled, InputError
 from engine.files import write_whole
-from engine.libraries import joblib
+from engine.libraries import joblib, threadpoolctl
 from engine.model.encoded import Encoded
 from engine.progress import Part, Progress
 from engine.text import _, in_language, language
@@ -121,8 +120,7 @@ class Workers:
             jobs = None if sent else max(1, min(len(turns), joblib.effective_n_jobs(None)))
             parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
             try:
-                # BLAS would start a thread for each core within each of ours, and they would wait for each other.
-                with _thread_pools().limit(limits=1, user_api="blas") if jobs and jobs > 1 else nullcontext():
+                with _blas_within(jobs):
                     for turn, result in parallel(calls(sent)):
                         group, index = turns[turn]
                         if result is None:
@@ -154,9 +152,17 @@ def _cores() -> int:
     return int(joblib.cpu_count())
 
 
+def _blas_within(jobs: int | None) -> AbstractContextManager[object]:
+    """BLAS would start a thread for each core within each of ours, and they would wait for each other."""
+    if jobs is None or jobs == 1:
+        return nullcontext()
+    limited: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limited
+
+
 @cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
+def _thread_pools() -> Any:
+    return threadpoolctl.ThreadpoolController()
 
 
 class _Group(Generic[Result]):

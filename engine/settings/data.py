@@ -224,7 +224,7 @@ class DataSettings(Checked):
 
     @property
     def finds_counts(self) -> bool:
-        """Whether an obvious count column is taken as one without being named."""
+        """Whether an obvious count column is taken as one without being named, and copied rows are merged."""
         return self.weighting in (None, "counts")
 
     @property
